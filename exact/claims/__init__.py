@@ -1,0 +1,1 @@
+"""Claims, the domains that they range over, and verdicts."""

@@ -1,0 +1,53 @@
+"""A counterexample, as a worksheet that replays."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+
+from exact.claims.claim import Finding, shown
+from exact.core.errors import NoAnswer
+from exact.core.numbers import Enclosure, Real, approximately, written
+from exact.credal.answers import Bounds, Comparison, Decision
+from exact.credal.distribution import Distribution
+from exact.credal.transcript import Asked, as_worksheet
+from exact.logic.syntax import lines_of
+
+# Beyond this many queries a worksheet stops helping, so only the last are kept.
+_MOST_QUERIES = 12
+
+
+def witness_worksheet(case: Mapping[str, object], result: object, transcript: Sequence[Asked]) -> str:
+    """Give the case and the failure as comments, and then the queries that the claim made of it."""
+    comments = [f"{name} = {shown(value)}" for name, value in case.items()]
+    if isinstance(result, Finding):
+        comments.append(result.explanation)
+    lines = [f"# {line}" for comment in comments for line in lines_of(comment)]
+    if transcript:
+        same_space = (asked for asked in transcript if asked.space == transcript[-1].space)
+        queries = list({(a.history, a.query, a.others): a for a in same_space}.values())[-_MOST_QUERIES:]
+        lines += as_worksheet(queries, [_expectation(asked.answer) for asked in queries])
+    return "".join(f"{line}\n" for line in lines)
+
+
+def _expectation(answer: object) -> str:
+    if isinstance(answer, NoAnswer):
+        return f"expect {answer.reason}"
+    if isinstance(answer, Comparison):
+        sides = (("here", answer.only_here), ("in the saved set", answer.only_there))
+        remarks = "; ".join(f"only {where}: {state}" for where, state in sides if state is not None)
+        return f"expect {answer}" + (f"   # {remarks}" if remarks else "")
+    if isinstance(answer, Decision):
+        return f"expect {answer}" + ("" if answer.witness is None else f"   # as in {answer.witness}")
+    if isinstance(answer, Bounds):
+        irrational = isinstance(answer.lower, Enclosure)
+        return f"expect about {_number(answer.lower)}" if irrational else f"expect {answer}"
+    if isinstance(answer, list):
+        return "expect " + (", ".join(answer) or "P(true) = 1")
+    states = [answer] if isinstance(answer, Distribution) else answer if isinstance(answer, tuple) else []
+    irrational = any(isinstance(p, Enclosure) for state in states for p in state)
+    rows = ", ".join(f"({', '.join(map(_number, state))})" for state in states)
+    return f"expect about {rows}" if irrational else f"expect {rows}"
+
+
+def _number(number: Real) -> str:
+    return approximately(number.low, 12) if isinstance(number, Enclosure) else written(number)

@@ -1,0 +1,143 @@
+"""`exact run`, `exact check` and `exact verify`."""
+
+from __future__ import annotations
+
+import io
+import json
+import os
+import signal
+import sys
+from collections.abc import Callable, Iterable
+from pathlib import Path
+from typing import Any
+
+import click
+
+import exact.verify as checker
+from exact.cli.jobs import CheckJob, Options, Report, RunJob
+from exact.cli.worker import reports
+from exact.core.errors import InputError
+from exact.core.files import STDIN, write_whole
+from exact.render.data import VERSION
+from exact.render.text import inferred_atoms, summary
+from exact.worksheet.worksheet import read_worksheet
+
+_FOLDER = click.Path(file_okay=False, path_type=Path)
+
+
+def _seconds(context: click.Context, parameter: click.Parameter, value: float | None) -> float | None:
+    if value is not None and not 0 < value <= 1e6:
+        raise click.BadParameter("give a number of seconds above 0, and at most a million")
+    return value
+
+
+def _shared_options(command: Callable[..., None]) -> Callable[..., None]:
+    for option in (
+        click.option(
+            "--timeout", type=float, callback=_seconds, metavar="SECONDS", help="Limit each query or claim."
+        ),
+        click.option(
+            "--require", type=click.Choice(["certified"]), help="Fail unless all evidence is this strong."
+        ),
+        click.option(
+            "--certificates", type=_FOLDER, metavar="DIR", help="Write each certificate to a file here."
+        ),
+        click.option("--json", "as_json", is_flag=True, help="Print JSON."),
+    ):
+        command = option(command)
+    return command
+
+
+def _deliver(results: Iterable[Report], options: Options) -> list[Report]:
+    delivered = []
+    for report in results:
+        # While files are written, Ctrl-C must let the draft be removed.
+        previous = signal.signal(signal.SIGINT, signal.default_int_handler)
+        for path, content in report.files.items():
+            write_whole(path, content)
+        signal.signal(signal.SIGINT, previous)
+        if not options.as_json:
+            click.echo(report.text)
+        delivered.append(report._replace(text="", files={}))
+    return delivered
+
+
+def _finish(delivered: list[Report], options: Options, key: str, **more: Any) -> None:
+    if options.as_json:
+        click.echo(json.dumps({"version": VERSION, **more, key: [report.data for report in delivered]}))
+    sys.exit(0 if all(report.fine for report in delivered) else 1)
+
+
+@click.group(context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(package_name="exact-credal", prog_name="exact")
+def cli() -> None:
+    """Exact, certified answers for imprecise probability and probabilistic logic.
+
+    Exit status: 0 fine; 1 an expectation or requirement missed, an answer unknown, or a
+    certificate rejected; 2 bad input, or nothing to check.
+    """
+
+
+@cli.command()
+@click.argument("file")
+@click.option(
+    "-q", "--query", "queries", multiple=True, metavar="QUERY", help="Ask this too, after the last line."
+)
+@_shared_options
+def run(file: str, queries: tuple[str, ...], **given: Any) -> None:
+    """Answer the queries of a worksheet. FILE may be - for standard input."""
+    options = Options(**given)
+    job = RunJob(
+        read_worksheet(None if file == "-" else Path(file)), STDIN if file == "-" else file, queries, options
+    )
+    results, space = reports(job), job.sheet.space
+    inferred = {} if space.declared else {"atoms": [variable.name for variable in space.grid.variables]}
+    if space.grid.variables and inferred and not options.as_json:
+        click.echo(inferred_atoms(space))
+    if not job.sheet.items:
+        click.echo("There is no query. Add a line such as '? consistent', or pass -q consistent.", err=True)
+    _finish(_deliver(results, options), options, "answers", **inferred)
+
+
+@cli.command()
+@click.argument("paths", nargs=-1, type=click.Path(path_type=Path, readable=False), metavar="[PATH]...")
+@click.option(
+    "-k", "patterns", multiple=True, metavar="TEXT", help="Judge only the claims whose id contains this."
+)
+@_shared_options
+@click.option("--smtlib", type=_FOLDER, metavar="DIR", help="Write what was put to Z3 to files here.")
+def check(paths: tuple[Path, ...], patterns: tuple[str, ...], **given: Any) -> None:
+    """Judge claims in Python files, and worksheets' expectations. With no PATH, the bundled papers."""
+    options = Options(**given)
+    delivered = _deliver(reports(CheckJob(paths, patterns, options)), options)
+    if not options.as_json:
+        verdicts = [report.data["verdict"] for report in delivered]
+        click.echo(summary(verdicts, sum(not report.fine for report in delivered)))
+    _finish(delivered, options, "claims")
+
+
+@cli.command()
+@click.argument("certificates", nargs=-1, required=True, metavar="CERTIFICATE...")
+def verify(certificates: tuple[str, ...]) -> None:
+    """Recheck certificates, and print the statement that each one proves."""
+    sys.exit(checker.main(certificates))
+
+
+def main() -> None:
+    # FLINT and HiGHS do not return for a signal, so Ctrl-C simply ends the process.
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
+    # The matrices are small, so more threads would only cost time to start.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
+    try:
+        cli(prog_name="exact")
+    except InputError as error:
+        click.echo(str(error), err=True)
+        sys.exit(2)
+    except OSError as error:
+        click.echo(
+            f"{error.filename or 'exact'}: error: {error.strerror}\n  fix: check the path and the disk",
+            err=True,
+        )
+        sys.exit(2)

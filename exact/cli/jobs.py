@@ -1,0 +1,177 @@
+"""What `run` and `check` have to do, as tasks that this process or a worker can carry out."""
+
+from __future__ import annotations
+
+import json
+import re
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property, partial
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from exact.claims.claim import UNKNOWN, Claim
+from exact.claims.judge import Judgement, judge
+from exact.claims.loading import load_claims
+from exact.core.errors import InputError, Location, Unknown, suggestion
+from exact.core.files import read_text
+from exact.render.data import judgement_data, reply_data
+from exact.render.text import judgement_text, reply_text
+from exact.worksheet.plan import Item
+from exact.worksheet.worksheet import Reply, Worksheet, claim_id, judgement_of, read_worksheet, reply_to
+
+
+class Options(NamedTuple):
+    as_json: bool
+    timeout: float | None
+    require: str | None
+    certificates: Path | None
+    smtlib: Path | None = None
+
+
+class Report(NamedTuple):
+    """What to show for one task, and the files to write."""
+
+    data: dict[str, Any]
+    text: str
+    fine: bool
+    files: dict[Path, str]
+
+
+class Task(NamedTuple):
+    label: str
+    run: Callable[[], Report]
+    # The report for when the task had to be stopped from outside.
+    abandon: Callable[[str], Report]
+
+
+def _file_name(text: str) -> str:
+    return re.sub(r"[^\w.-]+", "-", text).strip(".-")[-100:] or "answer"
+
+
+def _unmet(options: Options, evidence: str | None) -> str:
+    return (
+        f"    REQUIRED {options.require}, but this is not\n"
+        if options.require not in (None, evidence)
+        else ""
+    )
+
+
+@dataclass
+class RunJob:
+    text: str
+    name: str
+    queries: Sequence[str]
+    options: Options
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {"text": self.text, "name": self.name, "queries": self.queries, "options": self.options}
+
+    @cached_property
+    def sheet(self) -> Worksheet:
+        return Worksheet(self.text, name=self.name, queries=self.queries)
+
+    def tasks(self) -> list[Task]:
+        return [self._task(number, item) for number, item in enumerate(self.sheet.items, 1)]
+
+    def _task(self, number: int, item: Item) -> Task:
+        def report(reply: Reply) -> Report:
+            options, files = self.options, {}
+            data = reply_data(reply, self.name) if options.as_json else {}
+            if options.certificates and reply.backing.certificate:
+                path = options.certificates / f"{_file_name(Path(self.name).stem)}-{number}.json"
+                files[path], data["certificate"] = json.dumps(reply.backing.certificate) + "\n", str(path)
+            unmet = _unmet(options, reply.evidence)
+            text = "" if options.as_json else reply_text(reply, item.headings, self.name) + unmet
+            return Report(data, text, reply.fine and not unmet, files)
+
+        return Task(
+            item.query.text,
+            lambda: report(reply_to(item)),
+            lambda why: report(Reply(item.query, Unknown(why))),
+        )
+
+
+def bundled_papers() -> Path:
+    """A wheel has the proofs inside the package, and a checkout has them beside it."""
+    package = Path(__file__).resolve().parents[1]
+    return package / "proofs" if (package / "proofs").is_dir() else package.parent / "proofs"
+
+
+def _files(path: Path) -> Iterator[Path]:
+    if not path.is_dir():
+        yield path
+        return
+    for each in sorted(path.iterdir()):
+        if each.is_dir():
+            ignored = each.name.startswith((".", "__")) or each.is_symlink() or (each / "pyvenv.cfg").exists()
+            yield from () if ignored else _files(each)
+        # In a folder, only Python that declares claims is run.
+        elif each.suffix.lower() == ".exact" or (
+            each.suffix == ".py" and re.search(r"^\s*@(\w+\.)*claim\b", read_text(each), re.MULTILINE)
+        ):
+            yield each
+
+
+@dataclass
+class CheckJob:
+    paths: Sequence[Path]
+    patterns: Sequence[str]
+    options: Options
+
+    def tasks(self) -> list[Task]:
+        paths = self.paths or [bundled_papers()]
+        tasks: list[Task] = []
+        origins: dict[str, object] = {}
+        for file in {file.resolve(): file for path in paths for file in _files(path)}.values():
+            for location, task in self._file_tasks(file):
+                # A file that two others import, or include, declares its claims twice.
+                origin = (Path(location.file).resolve(), location.line)
+                if task.label in origins and origins[task.label] != origin:
+                    raise InputError(
+                        location, f"the id '{task.label}' is used twice", "give each claim its own"
+                    )
+                if task.label not in origins or file.suffix != ".py":
+                    tasks.append(task)
+                origins[task.label] = origin
+        if not tasks:
+            fix = "add a function with @claim, or a query that ends in 'expect VALUE'"
+            raise InputError(Location(str(paths[0])), "there is nothing to check", fix)
+        chosen = [task for task in tasks if any(pattern in task.label for pattern in self.patterns or [""])]
+        if not chosen:
+            fix = suggestion(self.patterns[0], origins, "leave out -k to see every id")
+            raise InputError(None, f"no claim's id contains '{self.patterns[0]}'", fix)
+        return chosen
+
+    def _file_tasks(self, file: Path) -> Iterator[tuple[Location, Task]]:
+        if file.suffix == ".py":
+            for claim in load_claims(file):
+                code = claim.function.__code__
+                task = Task(claim.id, partial(self._judge, claim), partial(self._abandon, claim))
+                yield Location(code.co_filename, code.co_firstlineno, 1), task
+            return
+        for item in Worksheet(read_worksheet(file), name=str(file)).items:
+            if item.query.expected:
+                task = Task(claim_id(item.query), partial(self._expect, item), partial(self._expect, item))
+                yield item.query.location, task
+
+    def _judge(self, claim: Claim) -> Report:
+        return self._report(judge(claim))
+
+    def _abandon(self, claim: Claim, why: str) -> Report:
+        return self._report(Judgement(claim.id, UNKNOWN, claim.expected, why, statement=claim.statement))
+
+    def _expect(self, item: Item, why: str | None = None) -> Report:
+        return self._report(judgement_of(item, Reply(item.query, Unknown(why)) if why else reply_to(item)))
+
+    def _report(self, judgement: Judgement) -> Report:
+        options, files = self.options, {}
+        for number, backing in enumerate(judgement.backings, 1):
+            name = f"{_file_name(judgement.id)}-{number}"
+            if options.certificates and backing.certificate:
+                files[options.certificates / f"{name}.json"] = json.dumps(backing.certificate) + "\n"
+            if options.smtlib and backing.smtlib:
+                files[options.smtlib / f"{name}.smt2"] = backing.smtlib
+        unmet = _unmet(options, judgement.evidence)
+        data = judgement_data(judgement) | ({"files": list(map(str, files))} if files else {})
+        return Report(data, judgement_text(judgement) + unmet, judgement.as_expected and not unmet, files)

@@ -1,0 +1,110 @@
+"""Carries out tasks, under `--timeout` in a worker that can be killed: FLINT and HiGHS may not return."""
+
+from __future__ import annotations
+
+import signal
+import sys
+from collections.abc import Iterator
+from contextlib import redirect_stdout
+from typing import TYPE_CHECKING, Any
+
+from exact.cli.jobs import CheckJob, Report, RunJob, Task
+from exact.cli.progress import progress
+from exact.core.deadline import time_limit
+
+if TYPE_CHECKING:
+    from multiprocessing.process import BaseProcess
+
+Job = RunJob | CheckJob
+
+# How long a worker has to notice its own deadline, which keeps what it has worked out so far.
+_GRACE = 0.5
+
+
+def _tasks(job: Job) -> list[Task]:
+    # Whatever a claim prints must not mix with the JSON.
+    with redirect_stdout(sys.stderr):
+        return job.tasks()
+
+
+def _run(task: Task, seconds: float | None) -> Report:
+    with redirect_stdout(sys.stderr), time_limit(seconds):
+        return task.run()
+
+
+def reports(job: Job) -> Iterator[Report]:
+    """Check the input at once, and then yield each task's report."""
+    tasks = _tasks(job)
+
+    def each() -> Iterator[Report]:
+        worker = _Worker(job)
+        try:
+            for index, task in enumerate(tasks):
+                with progress(f"{index + 1} of {len(tasks)}: {task.label}"):
+                    seconds = job.options.timeout
+                    report = _run(task, None) if seconds is None else worker.run(index, task, seconds)
+                yield report
+        finally:
+            worker.stop()
+
+    return each()
+
+
+def _serve(job: Job, pipe: Any) -> None:
+    import os
+    import threading
+    from importlib import import_module
+    from multiprocessing import parent_process
+
+    def follow_parent() -> None:
+        if parent := parent_process():
+            parent.join()
+            os._exit(1)
+
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
+    threading.Thread(target=follow_parent, daemon=True).start()
+    tasks = _tasks(job)
+    # Loading the solvers should not count against the first query.
+    import_module("exact.solve.proposal")
+    pipe.send(None)
+    try:
+        while True:
+            pipe.send(_run(tasks[pipe.recv()], job.options.timeout))
+    except (EOFError, BrokenPipeError):
+        return
+
+
+class _Worker:
+    def __init__(self, job: Job) -> None:
+        self.job = job
+        self.process: BaseProcess | None = None
+
+    def _start(self) -> None:
+        from multiprocessing import get_context
+
+        context = get_context("spawn")
+        self.pipe, theirs = context.Pipe()
+        self.process = context.Process(target=_serve, args=(self.job, theirs), daemon=True)
+        self.process.start()
+        theirs.close()
+        self.pipe.recv()
+
+    def run(self, index: int, task: Task, seconds: float) -> Report:
+        why = "out of time"
+        try:
+            if self.process is None:
+                self._start()
+            self.pipe.send(index)
+            if self.pipe.poll(seconds + _GRACE):
+                report: Report = self.pipe.recv()
+                return report
+        except (EOFError, OSError):
+            why = "the worker process ended, perhaps for lack of memory"
+        self.stop()
+        return task.abandon(why)
+
+    def stop(self) -> None:
+        if self.process is not None:
+            self.process.kill()
+            self.process.join()
+            self.process = None

@@ -1,0 +1,1 @@
+"""Numbers, errors, deadlines and files."""

@@ -1,0 +1,51 @@
+"""Reading users' text files, and writing files whole or not at all."""
+
+from __future__ import annotations
+
+import os
+import sys
+from pathlib import Path
+
+from exact.core.errors import InputError, Location
+
+MAX_BYTES = 20_000_000
+STDIN = "<stdin>"
+
+
+def read_text(path: Path | None, named_at: Location | None = None) -> str:
+    """Read a file in UTF-8, UTF-16 or Windows-1252. `None` is standard input."""
+    from charset_normalizer import from_bytes
+
+    name = str(path or STDIN)
+    location = named_at or Location(name, 1, 1)
+    try:
+        with path.open("rb") if path else sys.stdin.buffer as file:
+            data = file.read(MAX_BYTES + 1)
+    except (OSError, ValueError) as error:
+        cause = getattr(error, "strerror", error)
+        raise InputError(location, f"cannot read {name}: {cause}", "check the file's name and path") from None
+    if len(data) > MAX_BYTES:
+        raise InputError(location, f"{name} is larger than {MAX_BYTES // 10**6} MB", "use a smaller file")
+    # Formulas look like noise to the library, so no text is to be rejected as such.
+    text = from_bytes(
+        data, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=100, preemptive_behaviour=False
+    ).best()
+    if text is None or "\0" in str(text):
+        raise InputError(location, f"{name} is not a text file", "save it as plain text, in UTF-8")
+    return str(text)
+
+
+def write_whole(path: Path, text: str) -> None:
+    """Write `text` to `path`, making its folder if need be. A failure leaves the old file as it was."""
+    draft = path.with_name(f".{path.name}.{os.getpid()}.tmp")
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        try:
+            draft.write_text(text, encoding="utf-8")
+            draft.replace(path)
+        finally:
+            draft.unlink(missing_ok=True)
+    except OSError as error:
+        raise InputError(
+            Location(str(path)), f"cannot write it: {error.strerror}", "choose a writable folder with room"
+        ) from None

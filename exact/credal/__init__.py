@@ -1,0 +1,1 @@
+"""Credal sets, and the questions that they answer."""

@@ -1,0 +1,109 @@
+"""Writes certificates, and lets the checker decide whether an answer is certified."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable
+from fractions import Fraction
+from functools import cached_property
+from typing import Any
+
+import exact.verify as verify
+from exact.core.numbers import integers, written
+from exact.credal.chain import Chain
+from exact.logic.formulas import Event, Gamble, Sentence
+from exact.logic.grid import Grid
+from exact.solve.forms import Measure, primitive
+
+Json = dict[str, Any]
+
+
+class Backing:
+    """What stands behind an answer. A certificate is written and checked when it is first asked for."""
+
+    def __init__(self, write: Callable[[], Json] | None = None, smtlib: str | None = None) -> None:
+        self._write, self.smtlib = write, smtlib
+
+    @cached_property
+    def certificate(self) -> Json | None:
+        if self._write is None:
+            return None
+        certificate = self._write()
+        try:
+            # Any other rejection means that the answer may be wrong, so it must not be shown at all.
+            verify.verify(certificate)
+        except verify.TooLarge:
+            return None
+        return certificate
+
+    @property
+    def evidence(self) -> str:
+        return "certified" if self.certificate else "solver" if self.smtlib else "computed"
+
+    @property
+    def declined(self) -> bool:
+        """Whether there is a certificate that is beyond the checker's limits."""
+        return self._write is not None and self.certificate is None
+
+    def __getstate__(self) -> Json:
+        return {"certificate": self.certificate, "smtlib": self.smtlib, "_write": None}
+
+
+COMPUTED = Backing()
+
+
+def sealed(chain: Chain, conclusion: Json, evidence: Json) -> Json:
+    problem = {
+        "variables": [{"name": name, "values": list(values)} for name, values in chain.grid.variables],
+        "facts": [event_json(fact.event) for fact in chain.grid.facts],
+        "lines": [
+            {"sentence": sentence_json(line)} if isinstance(line, Sentence) else line.step.stated()
+            for line in chain.lines
+        ],
+    }
+    certificate = {
+        "format": verify.FORMAT,
+        "version": verify.VERSION,
+        "problem": problem,
+        "conclusion": conclusion,
+        "evidence": evidence,
+    }
+    return certificate | {"digest": verify.digest(certificate)}
+
+
+def event_json(event: Event) -> list[Any]:
+    if event.connective == "in":
+        return ["in", event.variable.name, list(event.values)]
+    return [event.connective, *map(event_json, event.parts)]
+
+
+def gamble_json(gamble: Gamble) -> list[Any]:
+    return [[written(coefficient), event_json(event)] for coefficient, event in gamble]
+
+
+def sentence_json(sentence: Sentence) -> list[Json]:
+    return [
+        {
+            "gamble": gamble_json(gamble),
+            "given": event_json(given),
+            "relation": relation,
+            "bound": written(bound),
+        }
+        for gamble, given, relation, bound in sentence.assessments
+    ]
+
+
+def witness_json(grid: Grid, measure: Measure) -> list[Json]:
+    total = sum(measure.values())
+    return [
+        {"world": grid.values(world), "probability": written(mass / total)}
+        for world, mass in sorted(measure.items())
+    ]
+
+
+def multipliers_json(multipliers: Iterable[Fraction]) -> list[str]:
+    return list(map(written, multipliers))
+
+
+def refutation_json(multipliers: Iterable[Fraction]) -> list[str]:
+    """Any positive multiple of a refutation is one, so write the one in the smallest integers."""
+    return list(map(written, primitive(integers(multipliers)[0])))

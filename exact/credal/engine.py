@@ -1,0 +1,192 @@
+"""What every kind of credal set must answer, and the questions that follow from it."""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Sequence
+from functools import cached_property
+
+from exact.core.errors import Inconsistent, NoAnswer, Undefined
+from exact.credal.answers import Bounds, Culprit, Decision
+from exact.credal.certificates import (
+    COMPUTED,
+    Backing,
+    Json,
+    refutation_json,
+    sealed,
+    sentence_json,
+    witness_json,
+)
+from exact.credal.chain import Chain, Line, Taken
+from exact.credal.distribution import Distribution
+from exact.logic.formulas import TRUE, Event, Gamble, Sentence, probability
+from exact.logic.space import Space
+from exact.logic.writing import event_text, sentence_text
+from exact.solve.forms import Constraint, Measure
+from exact.solve.simplex import Outcome
+
+
+class Engine(ABC):
+    """The distributions that a chain leaves, of those from which it starts."""
+
+    # Whether the chain is the user's whole problem, so that a certificate of it answers the user.
+    certifiable = False
+
+    def __init__(self, space: Space, chain: Chain) -> None:
+        self.space, self.chain, self.stage = space, chain, chain.stage
+
+    @abstractmethod
+    def then(self, *lines: Line) -> Engine:
+        """Return the set that these further sentences and steps leave."""
+
+    @abstractmethod
+    def find(self, constraints: Sequence[Constraint]) -> Outcome:
+        """Return a starting measure that meets these constraints, if any does. The chain's are not added."""
+
+    @abstractmethod
+    def distribution(self, measure: Measure) -> Distribution:
+        """Return what the chain makes of a measure that `find` gave."""
+
+    @abstractmethod
+    def bounds(self, gamble: Gamble, given: Event) -> Bounds:
+        """Return the tight bounds of the expectation, over the members in which `given` is possible."""
+
+    @abstractmethod
+    def linear(self) -> Chain:
+        """Return a chain that leaves this same set, starting from all distributions."""
+
+    def backing(self, write: Callable[[], tuple[Json, Json]]) -> Backing:
+        return Backing(lambda: sealed(self.chain, *write())) if self.certifiable else COMPUTED
+
+    @cached_property
+    def member(self) -> Measure | None:
+        return self.find([*self.chain.constraints, self.stage.positive()]).measure
+
+    def require_member(self) -> Measure:
+        if self.member is None:
+            raise self.no_answer(TRUE)
+        return self.member
+
+    def no_answer(self, given: Event) -> NoAnswer:
+        """Say why no member gives `given` any probability."""
+        if self.member is not None:
+            grounds = self.possible(Sentence((probability(given, ">", 0),)))
+            return Undefined(f"every distribution gives {event_text(given)} probability 0", grounds)
+        if (step := self._emptying_step) is not None:
+            return Undefined(
+                f"{event_text(step.step.event)} is impossible where it is observed", self.consistent
+            )
+        return Inconsistent("no distribution satisfies the sentences", self.consistent)
+
+    @cached_property
+    def _emptying_step(self) -> Taken | None:
+        """The step that leaves nothing of a set that had members, if there is one."""
+        for position, line in enumerate(self.chain.lines):
+            if isinstance(line, Taken):
+                before = Chain(self.chain.grid, self.chain.lines[:position])
+                if self.find([*before.constraints, before.stage.positive()]).measure is None:
+                    return None
+                if self.find([*before.constraints, before.then(line).stage.positive()]).measure is None:
+                    return line
+        return None
+
+    @cached_property
+    def consistent(self) -> Decision:
+        if (member := self.member) is None:
+            return self._conflict()
+        backing = self.backing(
+            lambda: ({"kind": "consistent"}, {"witness": witness_json(self.chain.grid, member)})
+        )
+        return Decision(True, self.distribution(member), backing=backing)
+
+    def _conflict(self) -> Decision:
+        groups, grid = self.chain.groups, self.chain.grid
+
+        def solve(positions: Sequence[int]) -> Outcome:
+            return self.find(
+                [*(c for position in positions for c in groups[position]), self.stage.positive()]
+            )
+
+        def used(positions: Sequence[int], outcome: Outcome) -> list[int]:
+            owners = [position for position in positions for _ in groups[position]]
+            return sorted({owner for owner, y in zip(owners, outcome.multipliers, strict=False) if y})
+
+        # Drop one sentence at a time. Each new refutation drops all those that it does not use.
+        conflict = used(list(groups), solve(list(groups)))
+        without: dict[int, Measure] = {}
+        while untried := [position for position in conflict if position not in without]:
+            rest = [position for position in conflict if position != untried[-1]]
+            outcome = solve(rest)
+            if outcome.measure is None:
+                conflict = used(rest, outcome)
+            else:
+                without[untried[-1]] = outcome.measure
+
+        def write() -> tuple[Json, Json]:
+            witnesses = [witness_json(grid, without[position]) for position in conflict]
+            evidence = {"multipliers": refutation_json(solve(conflict).multipliers), "without": witnesses}
+            return {"kind": "inconsistent", "conflict": conflict}, evidence
+
+        return Decision(False, conflict=self._culprits(conflict), backing=self.backing(write))
+
+    def _culprits(self, conflict: Sequence[int]) -> tuple[Culprit, ...]:
+        """Name the lines. Facts and steps are the background, unless they leave no mass at all."""
+        grid, lines = self.chain.grid, self.chain.lines
+        if not grid.possible:
+            return tuple(
+                Culprit(f"fact {event_text(f.event)}", f.location) for f in grid.contradictory_facts()
+            )
+        constraints = [constraint for position in conflict for constraint in self.chain.groups[position]]
+        blamed = list(conflict)
+        if self.find([*constraints, Chain(grid).stage.positive()]).measure is not None:
+            blamed.append(
+                next(
+                    position
+                    for position, line in enumerate(lines)
+                    if isinstance(line, Taken)
+                    and self.find([*constraints, Chain(grid, lines[: position + 1]).stage.positive()]).measure
+                    is None
+                )
+            )
+        chosen = (lines[position] for position in sorted(blamed))
+        return tuple(
+            Culprit(sentence_text(line) if isinstance(line, Sentence) else str(line.step), line.location)
+            for line in chosen
+        )
+
+    def possible(self, sentence: Sentence) -> Decision:
+        return self._decide("possible", sentence, [[self.stage.constraint(a) for a in sentence.assessments]])
+
+    def entails(self, sentence: Sentence) -> Decision:
+        denials = (denial for assessment in sentence.assessments for denial in assessment.negations())
+        return self._decide("entails", sentence, [[self.stage.constraint(denial)] for denial in denials])
+
+    def _decide(self, kind: str, sentence: Sentence, cases: list[list[Constraint]]) -> Decision:
+        """Look for a member that meets one of the cases, and in which the sentence's conditions are possible."""
+        premises = [*self.chain.constraints, *(self.stage.positive(a.given) for a in sentence.assessments)]
+        refutations = []
+        for case in cases:
+            measure, multipliers = self.find([*premises, *case])
+            if measure is not None:
+                break
+            refutations.append(multipliers)
+        holds = (measure is not None) == (kind == "possible")
+
+        def write() -> tuple[Json, Json]:
+            conclusion = {"kind": kind, "sentence": sentence_json(sentence), "value": holds}
+            if measure is None:
+                return conclusion, {"refutations": list(map(refutation_json, refutations))}
+            return conclusion, {"witness": witness_json(self.chain.grid, measure)}
+
+        notes: tuple[str, ...] = ()
+        if measure is None and self.member is None:
+            notes = ("vacuously so: no distribution is left",)
+        elif measure is None and sentence.conditions and self.find(premises).measure is None:
+            notes = ("vacuously so: its condition has probability 0 in every distribution",)
+        witness = None if measure is None else self.distribution(measure)
+        return Decision(holds, witness, notes=notes, backing=self.backing(write))
+
+    @property
+    def notes(self) -> tuple[str, ...]:
+        """Remarks that bear on every answer about this set."""
+        return ()

@@ -1,0 +1,80 @@
+"""Whether one credal set lies within another, and a witness when it does not."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from exact.credal.chain import Chain, Stage, Taken
+from exact.credal.distribution import Distribution
+from exact.credal.engine import Engine
+from exact.credal.linear import LinearEngine
+from exact.credal.point import PointEngine
+from exact.credal.projection import project
+from exact.logic.formulas import ONE, Sentence, probability
+from exact.solve.forms import Constraint, combined
+
+# With at most this many worlds, testing each vertex is quicker than an LP for each row.
+FEW_WORLDS = 8
+
+
+def outsider(inner: Engine, outer: Engine) -> Distribution | None:
+    """Return a member of `inner` that `outer` lacks, or None if there is none."""
+    if isinstance(outer, PointEngine):
+        return outer.outsider(inner)
+    if not isinstance(inner, LinearEngine):
+        return _by_programs(inner, outer)
+    if inner.chain.grid.size <= FEW_WORLDS and inner.chain.closed:
+        admits = project(outer.chain).admits
+        ray = next((ray for ray in project(inner.chain).rays() if not admits(ray)), None)
+        return None if ray is None else Distribution.normalised(inner.space, ray)
+    if _only_adds_sentences(inner.chain, outer.chain):
+        return None
+    return _by_programs(inner, outer)
+
+
+def contains(engine: Engine, distribution: Distribution) -> bool:
+    stage, total = engine.stage, engine.stage.positive()
+    # These probabilities sum to 1, so the other worlds need no rows.
+    pinned = [
+        Constraint(combined([(1, stage.mass(1 << world)), (-mass, total.form)]), "=")
+        for world, mass in distribution.measure.items()
+    ]
+    return engine.find([*engine.chain.constraints, total, *pinned]).measure is not None
+
+
+def _only_adds_sentences(longer: Chain, shorter: Chain) -> bool:
+    def content(chain: Chain) -> list[object]:
+        return [line.step if isinstance(line, Taken) else line for line in chain.lines]
+
+    same_start = content(longer)[: len(shorter.lines)] == content(shorter)
+    return same_start and longer.stage.steps == shorter.stage.steps
+
+
+def _by_programs(inner: Engine, outer: Engine) -> Distribution | None:
+    if inner.member is None:
+        return None
+    if outer.stage.steps and isinstance(inner, LinearEngine):
+        # One LP may spare the projection.
+        member = inner.distribution(inner.member)
+        if not contains(outer, member):
+            return member
+    premises = [*inner.chain.constraints, inner.stage.positive()]
+    for constraint in _demands(outer.chain):
+        for negation in Constraint(inner.stage.pull(constraint.form), constraint.relation).negations():
+            measure = inner.find([*premises, negation]).measure
+            if measure is not None:
+                return inner.distribution(measure)
+    return None
+
+
+def _demands(chain: Chain) -> Iterator[Constraint]:
+    """Yield constraints on the last distribution that together describe the set, the cheap ones first."""
+    here = Stage(chain.grid)
+    for line in reversed(chain.lines):
+        if not isinstance(line, Sentence):
+            yield here.constraint(probability(line.step.event, ">=", 1))
+            polyhedron = project(chain)
+            yield Constraint(combined([(-1, {chain.grid.possible ^ polyhedron.mask: ONE})]), ">=")
+            yield from polyhedron.constraints()
+            return
+        yield from map(here.constraint, line.assessments)

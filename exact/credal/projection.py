@@ -1,0 +1,111 @@
+"""Describes what a chain leaves in terms of the last distribution alone, by eliminating the first."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from math import lcm
+from operator import mul
+from typing import NamedTuple
+
+from exact.credal.chain import Chain, Stage, Step
+from exact.logic.formulas import ONE, Sentence
+from exact.solve.forms import Constraint, form_of, holds, primitive
+from exact.solve.lp import irredundant
+from exact.solve.polytope import Vector, extreme_rays, require_listable
+
+# Elimination multiplies rows, so beyond this many the redundant ones are removed first.
+_TIDY = 16
+
+
+class Polyhedron(NamedTuple):
+    """The distributions on `worlds` that meet each row: `vector . p relation 0`."""
+
+    worlds: tuple[int, ...]
+    rows: list[tuple[Vector, str]]
+
+    @property
+    def mask(self) -> int:
+        return sum(1 << world for world in self.worlds)
+
+    def constraints(self) -> list[Constraint]:
+        return [Constraint(form_of(vector, self.worlds), relation) for vector, relation in self.rows]
+
+    def rays(self) -> list[dict[int, int]]:
+        """Return a multiple of each vertex of the closure."""
+        rows = ((vector, relation == "=") for vector, relation in self.rows)
+        return [
+            {world: mass for world, mass in zip(self.worlds, ray, strict=True) if mass}
+            for ray in extreme_rays(len(self.worlds), rows)
+        ]
+
+    def admits(self, ray: dict[int, int]) -> bool:
+        point = [ray.get(world, 0) for world in self.worlds]
+        return sum(point) == sum(ray.values()) and all(
+            holds(sum(map(mul, vector, point)), relation) for vector, relation in self.rows
+        )
+
+    def tidied(self) -> Polyhedron:
+        groups, mask = [[constraint] for constraint in self.constraints()], self.mask
+        kept = irredundant(groups, [Constraint({mask: ONE} if mask else {}, ">")], mask)
+        return Polyhedron(self.worlds, [self.rows[i] for i in kept])
+
+
+def project(chain: Chain) -> Polyhedron:
+    """Return the set that `chain` leaves. The rows may be redundant."""
+    grid = chain.grid
+    require_listable(grid.possible.bit_count(), grid.possible.bit_count())
+    here, polyhedron = Stage(grid), Polyhedron(grid.worlds, [])
+    for line in chain.lines:
+        if isinstance(line, Sentence):
+            constraints = map(here.constraint, line.assessments)
+            polyhedron.rows.extend((c.vector(polyhedron.worlds), c.relation) for c in constraints)
+        else:
+            polyhedron = _through(
+                polyhedron.tidied() if len(polyhedron.rows) > _TIDY else polyhedron, line.step
+            )
+    return polyhedron
+
+
+def _through(before: Polyhedron, step: Step) -> Polyhedron:
+    """Eliminate the masses that the step moves.
+
+    A target's old mass is its new one less what it receives. With that put in, a non-negative
+    combination of rows holds of the new distribution if it gives no moved mass a positive weight;
+    and the extreme such combinations say everything (Farkas's lemma).
+    """
+    old = {world: i for i, world in enumerate(before.worlds)}
+    moved = {world: step.targets(world) for world in before.worlds if not step.mask >> world & 1}
+    receivers = {target for targets in moved.values() for target in targets}
+    worlds = tuple(sorted(receivers | (old.keys() - moved.keys())))
+    place = {world: i for i, world in enumerate(worlds)}
+    share = lcm(*(len(targets) or 1 for targets in moved.values()))
+
+    def row(kept: Sequence[int], gone: Sequence[int], relation: str) -> tuple[Vector, Vector, str]:
+        received = (
+            sum(kept[place[v]] for v in targets) * share // (len(targets) or 1) for targets in moved.values()
+        )
+        return tuple(kept), tuple(r - g * share for g, r in zip(gone, received, strict=True)), relation
+
+    rows = [
+        row([vector[old[w]] if w in old else 0 for w in worlds], [vector[old[w]] for w in moved], relation)
+        for vector, relation in before.rows
+    ]
+    rows += [
+        row([int(w == v) for w in worlds], [0] * len(moved), ">=" if v in old else "=")
+        for v in sorted(receivers)
+    ]
+    rows += [(_negated(kept), _negated(gone), relation) for kept, gone, relation in rows if relation == "="]
+    columns = list(zip(*(kept for kept, _, _ in rows), strict=True))
+    strict = [relation == ">" for _, _, relation in rows]
+    conditions = ((weights, False) for weights in zip(*(gone for _, gone, _ in rows), strict=True))
+    found: dict[Vector, bool] = {}
+    for multipliers in extreme_rays(len(rows), conditions):
+        vector = primitive([sum(map(mul, multipliers, column)) for column in columns])
+        is_strict = any(map(mul, multipliers, strict))
+        if is_strict or min(vector, default=0) < 0:
+            found[vector] = found.get(vector, False) or is_strict
+    return Polyhedron(worlds, [(vector, ">" if is_strict else ">=") for vector, is_strict in found.items()])
+
+
+def _negated(vector: Vector) -> Vector:
+    return tuple(-entry for entry in vector)

@@ -1,0 +1,283 @@
+"""The credal set as users meet it: it takes the language's strings, and returns fractions."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import replace
+from functools import cached_property
+from typing import Literal, TypeVar
+
+from exact.core.errors import Inconsistent, InputError, Location, Undefined
+from exact.credal import inclusion, transcript
+from exact.credal.answers import Answer, Bounds, Comparison, Decision
+from exact.credal.base import minimal_base
+from exact.credal.chain import Chain, Line
+from exact.credal.distribution import Distribution
+from exact.credal.engine import Engine
+from exact.credal.linear import LinearEngine
+from exact.credal.point import PointEngine
+from exact.credal.projection import project
+from exact.credal.transcript import Asked, History
+from exact.logic.formulas import Event, Gamble, Sentence, indicator, probability
+from exact.logic.space import Names, Space, inferred_space
+from exact.logic.syntax import Node, Parser, lines_of
+from exact.logic.writing import expectation_text, sentence_text
+
+T = TypeVar("T")
+
+
+class CredalSet:
+    """The probability distributions that satisfy some sentences. It never changes.
+
+    The worlds come from `space`, or from the keywords that `Space` takes. With no declaration,
+    the atoms are the names in the facts and sentences.
+
+    >>> beliefs = CredalSet("P(bird) >= 0.8", "P(fly | bird) in [0.9, 0.95]")
+    >>> beliefs.probability("fly")
+    <Bounds [18/25, 24/25]>
+    >>> beliefs.probability("fly").lower
+    Fraction(18, 25)
+
+    Source: Levi (1980), The Enterprise of Knowledge.
+    """
+
+    def __init__(
+        self,
+        *sentences: str,
+        atoms: Names = (),
+        variables: Mapping[str, Names] | None = None,
+        outcomes: Names | None = None,
+        facts: str | Iterable[str] = (),
+        definitions: Mapping[str, str] | None = None,
+        space: Space | None = None,
+    ) -> None:
+        declared = bool(atoms or variables or outcomes)
+        if space is not None and (declared or facts or definitions):
+            raise InputError(
+                None, "there is both a space and a declaration", "declare everything in the space"
+            )
+        if space is None and declared:
+            space = Space(
+                atoms=atoms, variables=variables, outcomes=outcomes, facts=facts, definitions=definitions
+            )
+        elif space is None:
+            space = inferred_space(_parsed(sentences), facts, definitions or {})
+        typed = _typed(space, sentences)
+        self._adopt(LinearEngine(space, Chain(space.grid, typed)), typed, ())
+
+    def _adopt(self, engine: Engine, history: History, notes: tuple[str, ...]) -> None:
+        self.space, self._engine, self._history, self._notes = engine.space, engine, history, notes
+
+    def _successor(self, engine: Engine, *entries: Sentence | str, notes: Iterable[str] = ()) -> CredalSet:
+        """Return the set that `engine` holds, which these worksheet lines make of this one."""
+        successor = CredalSet.__new__(CredalSet)
+        successor._adopt(engine, (*self._history, *entries), tuple(dict.fromkeys((*self._notes, *notes))))
+        return successor
+
+    def _ask(self, query: Callable[[], str], answer: Callable[[], T], *others: CredalSet) -> T:
+        """Return an answer with this set's notes, and enter it in the transcript if one is being kept."""
+
+        def record(outcome: object) -> None:
+            if (log := transcript.current()) is not None:
+                log.append(
+                    Asked(self.space, self._history, query(), outcome, tuple(o._history for o in others))
+                )
+
+        try:
+            result = answer()
+        except (Inconsistent, Undefined) as reason:
+            record(reason)
+            raise
+        if isinstance(result, Answer) and self.notes:
+            result = replace(result, notes=(*result.notes, *self.notes))
+        record(result)
+        return result
+
+    @classmethod
+    def of(cls, distribution: Distribution) -> CredalSet:
+        """Return the set whose only member is `distribution`."""
+        grid = distribution.space.grid
+        pinned = (probability(grid.event(world), "=", p) for world, p in distribution.measure.items())
+        return cls(space=distribution.space).constrain(*(Sentence((assessment,)) for assessment in pinned))
+
+    def constrain(self, *sentences: str | Sentence) -> CredalSet:
+        """Return the members that also satisfy these sentences.
+
+        >>> print(CredalSet("P(q) >= 0.6", atoms="q r").constrain("P(r | q) = 1/2").probability("q and r"))
+        [3/10, 1/2]
+        """
+        typed = _typed(self.space, sentences)
+        return self._successor(self._engine.then(*typed), *typed)
+
+    @property
+    def notes(self) -> tuple[str, ...]:
+        """Remarks that bear on every answer, such as a sentence whose condition is forced to be impossible."""
+        return (*self._notes, *self._engine.notes)
+
+    @property
+    def sentences(self) -> tuple[str, ...]:
+        """The sentences as stated: those of the user, or those that the last step induced, and any since."""
+        return tuple(sentence_text(sentence) for sentence, _ in self._engine.chain.sentences.values())
+
+    def consistent(self) -> Decision:
+        """Tell whether the set has a member: with a witness, or with a minimal conflict.
+
+        >>> answer = CredalSet("P(a) >= 0.7", "P(c) > 0", "P(a or b) <= 0.6").consistent()
+        >>> bool(answer), [culprit.text for culprit in answer.conflict]
+        (False, ['P(a) >= 7/10', 'P(a or b) <= 3/5'])
+        """
+        return self._ask(lambda: "consistent", lambda: self._engine.consistent)
+
+    def probability(self, event: str | Event, *, given: str | Event = "true") -> Bounds:
+        """Return the tight bounds of a probability, over the members in which `given` is possible.
+
+        It raises `Inconsistent` if there are no members, and `Undefined` if `given` is impossible in all.
+
+        >>> print(CredalSet("P(a) > 1/2", "P(b) = 1/2").probability("a", given="b"))
+        (0, 1]
+        """
+        return self.expectation(indicator(self.space.event(event)), given=given)
+
+    def expectation(self, gamble: str | Gamble, *, given: str | Event = "true") -> Bounds:
+        """Return the lower and upper expectation of a gamble, as `probability` does for an event.
+
+        >>> print(CredalSet("P(rain) in [0.2, 0.5]").expectation("10*[rain] - 3"))
+        [-1, 2]
+        """
+        terms, condition = self.space.gamble(gamble), self.space.event(given)
+        return self._ask(
+            lambda: expectation_text(terms, condition), lambda: self._engine.bounds(terms, condition)
+        )
+
+    def entails(self, sentence: str | Sentence) -> Decision:
+        """Tell whether `sentence` holds in every member in which its conditions are possible.
+
+        >>> bool(CredalSet("P(a) = 0.9", "P(a -> b) = 0.8").entails("P(b) >= 0.7"))
+        True
+        """
+        typed = self.space.sentence(sentence)
+        return self._ask(lambda: f"entails {sentence_text(typed)}", lambda: self._engine.entails(typed))
+
+    def possible(self, sentence: str | Sentence) -> Decision:
+        """Tell whether `sentence` holds in some member in which its conditions are possible.
+
+        >>> print(CredalSet("P(a) >= 0.6").possible("P(a) <= 0.6").witness)
+        (3/5, 2/5)
+        """
+        typed = self.space.sentence(sentence)
+        return self._ask(lambda: f"possible {sentence_text(typed)}", lambda: self._engine.possible(typed))
+
+    @cached_property
+    def _vertices(self) -> tuple[Distribution, ...]:
+        self.space.require_declared("the list of vertices")
+        engine = self._engine
+        if isinstance(engine, PointEngine):
+            return (engine.distribution(engine.require_member()),)
+        if not engine.chain.closed:
+            engine.require_member()
+        rays = project(engine.chain).rays()
+        if not rays:
+            engine.require_member()
+        vertices = (Distribution.normalised(self.space, ray) for ray in rays)
+        return tuple(
+            sorted(vertices, key=lambda v: [(-world, p) for world, p in v.masses.items()], reverse=True)
+        )
+
+    def vertices(self) -> tuple[Distribution, ...]:
+        """Return the extreme points of the set's closure.
+
+        >>> CredalSet("P(q) >= 0.6", atoms="q").vertices()
+        (<Distribution (1, 0)>, <Distribution (3/5, 2/5)>)
+        """
+        return self._ask(lambda: "vertices", lambda: self._vertices)
+
+    def base(self) -> list[str]:
+        """Return sentences that state this set, none of them redundant.
+
+        >>> CredalSet("P(a and b) >= 0.6", "P(a) >= 0.5").base()
+        ['P(a and b) >= 3/5']
+        """
+        return self._ask(lambda: "base", lambda: list(map(sentence_text, minimal_base(self._engine))))
+
+    def compare(self, other: CredalSet, *, using: Literal["lp", "z3"] = "lp") -> Comparison:
+        """Say whether this set is equal to `other`, a subset, a superset, or incomparable.
+
+        With `using="z3"`, the answer is instead Z3's, from the definitions: a second opinion.
+
+        >>> CredalSet("P(q) > 0.6", atoms="q").compare(CredalSet("P(q) >= 0.6", atoms="q")).relation
+        'subset'
+        """
+        self.space.require_same(other.space)
+        here, there = self._engine, other._engine
+        if using == "z3":
+            from exact.credal.second_opinion import compare
+
+            answer = compare(here, there)
+        elif using == "lp":
+            answer = Comparison(inclusion.outsider(here, there), inclusion.outsider(there, here))
+        else:
+            raise InputError(None, f"there is no method '{using}'", "use 'lp' or 'z3'")
+        return self._ask(lambda: "compare {}", lambda: answer, other)
+
+    def __le__(self, other: CredalSet) -> bool:
+        if transcript.current() is not None:
+            return self.compare(other).only_here is None
+        self.space.require_same(other.space)
+        return inclusion.outsider(self._engine, other._engine) is None
+
+    def __ge__(self, other: CredalSet) -> bool:
+        return other <= self
+
+    def __eq__(self, other: object) -> bool:
+        return (
+            isinstance(other, CredalSet)
+            and self.space == other.space
+            and self.compare(other).relation == "equal"
+        )
+
+    def __hash__(self) -> int:
+        return hash(self.space)
+
+    def __contains__(self, distribution: Distribution) -> bool:
+        self.space.require_same(distribution.space)
+        return inclusion.contains(self._engine, distribution)
+
+    def __bool__(self) -> bool:
+        raise TypeError("a credal set is not true or false: ask .consistent()")
+
+    def __str__(self) -> str:
+        return "{" + "; ".join(transcript.history_lines(self._history)) + "}"
+
+    def __repr__(self) -> str:
+        return f"<CredalSet {self}>"
+
+    def _after(self, line: Line, *entries: str, notes: Iterable[str] = ()) -> CredalSet:
+        return self._successor(self._engine.then(line), *entries, notes=notes)
+
+
+def _parsed(sentences: Iterable[str]) -> list[Node]:
+    """Parse sentences. One string may hold several, a line each."""
+    nodes = []
+    for position, text in enumerate(sentences, 1):
+        if not isinstance(text, str):
+            raise InputError(
+                Location("<text>"), f"sentence {position} is not a string", "unpack a list with *"
+            )
+        for number, line in enumerate(lines_of(text), 1):
+            parser = Parser(line, number=number)
+            if not parser.done:
+                nodes.append(parser.expression())
+                parser.finish()
+    return nodes
+
+
+def _typed(space: Space, sentences: Iterable[str | Sentence]) -> tuple[Sentence, ...]:
+    typed: list[Sentence] = []
+    for text in sentences:
+        if isinstance(text, Sentence):
+            typed.append(text)
+        elif isinstance(text, str) and text.strip() and text.isprintable() and "#" not in text:
+            typed.append(space.sentence(text))
+        else:
+            typed += map(space.meaning.sentence, _parsed([text]))
+    return tuple(typed)

@@ -1,0 +1,74 @@
+"""Steps that need no distance: conditioning, and passing to the most entropic distribution."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import Any
+
+from exact.core.errors import Location
+from exact.credal.certificates import event_json
+from exact.credal.chain import Chain, Step, Taken
+from exact.credal.distribution import Distribution
+from exact.credal.point import PointEngine
+from exact.credal.sets import CredalSet
+from exact.logic.formulas import ONE, Event
+from exact.logic.writing import event_text
+from exact.solve.forms import Form, combined
+
+
+class Conditioning(Step):
+    def targets(self, world: int) -> Sequence[int]:
+        return (world,) if self.mask >> world & 1 else ()
+
+    def pull(self, form: Form) -> Form:
+        return combined((coefficient, {mask & self.mask: ONE}) for mask, coefficient in form.items())
+
+    def stated(self) -> dict[str, Any]:
+        return {"condition": event_json(self.event)}
+
+    def __str__(self) -> str:
+        return f"condition on {event_text(self.event)}"
+
+
+def condition(beliefs: CredalSet, event: str | Event, *, location: Location | None = None) -> CredalSet:
+    """Apply Bayes's rule to every member that gives `event` some probability: regular extension.
+
+    >>> print(condition(CredalSet("P(a and b) >= 0.3", "P(b) <= 0.6"), "b").probability("a"))
+    [1/2, 1]
+
+    Source: Walley (1991), Statistical Reasoning with Imprecise Probabilities, appendix J.
+    """
+    grid, typed = beliefs.space.grid, beliefs.space.event(event)
+    step = grid.remember(("condition", typed), lambda: Conditioning(grid, typed))
+    return beliefs._after(Taken(step, location), str(step))
+
+
+def most_entropic(beliefs: CredalSet) -> CredalSet:
+    """Return the set whose one member is the most entropic of `beliefs`, even if that is irrational.
+
+    >>> print(most_entropic(CredalSet("P(b | a) = 0.9", atoms="a b")).probability("a"))
+    ≈0.409008860045
+    """
+    from exact.credal.entropy import most_entropic_point
+
+    space, engine, entry = beliefs.space, beliefs._engine, "revise by true using maxent"
+    space.require_declared("maximum entropy")
+    if isinstance(engine, PointEngine) or engine.member is None:
+        return beliefs._successor(engine, entry)
+    point, outside = most_entropic_point(engine.linear())
+    notes = [
+        *engine.notes,
+        *["the most entropic point is the closure's: a strict sentence excludes it"] * outside,
+    ]
+    return beliefs._successor(PointEngine(space, Chain(space.grid), point), entry, notes=notes)
+
+
+def maxent(beliefs: CredalSet) -> Distribution:
+    """Return the most entropic distribution. An irrational probability is a proven `Enclosure`.
+
+    >>> print(maxent(CredalSet("P(q) >= 0.6", atoms="q r")))
+    (3/10, 3/10, 1/5, 1/5)
+
+    Source: Rens, Meyer and Casini (2016), Definition 6.
+    """
+    return beliefs._ask(lambda: "maxent", lambda: most_entropic(beliefs)._vertices[0])

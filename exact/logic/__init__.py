@@ -1,0 +1,1 @@
+"""Formulas, worlds, gambles and sentences, and how they are read and written."""

@@ -1,0 +1,129 @@
+"""Events, gambles and sentences, once their names are resolved."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from fractions import Fraction
+from typing import NamedTuple
+
+from exact.core.errors import Location
+
+TRUTH_VALUES = ("1", "0")
+ONE = Fraction(1)
+MIRROR = {"<=": ">=", "<": ">", "=": "=", ">": "<", ">=": "<="}
+
+
+class Variable(NamedTuple):
+    """A finite variable. An atom has the values 1 and 0; the variable of `outcomes` has no name."""
+
+    name: str
+    values: tuple[str, ...] = TRUTH_VALUES
+
+    @property
+    def is_atom(self) -> bool:
+        return bool(self.name) and self.values == TRUTH_VALUES
+
+
+class Event:
+    """A formula: `in` (a variable takes one of some values), or a connective over `parts`.
+
+    `and` and `or` over no parts are the two constants.
+    """
+
+    __slots__ = ("_key", "connective", "depth", "digest", "parts", "size", "values", "variable")
+
+    def __init__(
+        self,
+        connective: str,
+        parts: tuple[Event, ...] = (),
+        variable: Variable = Variable(""),  # noqa: B008
+        values: tuple[str, ...] = (),
+    ) -> None:
+        self.connective, self.parts, self.variable, self.values = connective, parts, variable, values
+        self.size: int = 1 + sum(part.size for part in parts)
+        self.depth: int = 1 + max((part.depth for part in parts), default=0)
+        self._key = (connective, parts, variable.name, values)
+        # Events key every cache, and hashing a whole tree each time would dominate.
+        self.digest = hash(self._key)
+
+    def __hash__(self) -> int:
+        return self.digest
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Event) and self.digest == other.digest and self._key == other._key
+
+    def __reduce__(self) -> tuple[object, ...]:
+        return Event, (self.connective, self.parts, self.variable, self.values)
+
+
+TRUE, FALSE = Event("and"), Event("or")
+
+
+def takes(variable: Variable, values: Iterable[str]) -> Event:
+    """Return the event that `variable` takes one of `values`."""
+    chosen = tuple(dict.fromkeys(values))
+    if variable.is_atom and chosen == ("0",):
+        return negation(takes(variable, "1"))
+    return Event("in", (), variable, chosen)
+
+
+def negation(event: Event) -> Event:
+    return event.parts[0] if event.connective == "not" else Event("not", (event,))
+
+
+def joined(connective: str, events: Iterable[Event]) -> Event:
+    """Join events by `and`, `or` or `xor`, without nesting a connective inside itself."""
+    parts = tuple(p for e in events for p in (e.parts if e.connective == connective else (e,)))
+    return parts[0] if len(parts) == 1 else Event(connective, parts)
+
+
+# A sum of coefficients times indicators. The constant term is that of TRUE.
+Gamble = tuple[tuple[Fraction, Event], ...]
+
+
+def indicator(event: Event) -> Gamble:
+    return ((ONE, event),)
+
+
+def gathered(terms: Iterable[tuple[Fraction, Event]]) -> Gamble:
+    """Add up the coefficients of each event, and drop those that cancel."""
+    total: dict[Event, Fraction] = {}
+    for coefficient, event in terms:
+        total[event] = total[event] + coefficient if event in total else coefficient
+    return tuple((coefficient, event) for event, coefficient in total.items() if coefficient)
+
+
+def called_off(gamble: Gamble, given: Event) -> Gamble:
+    """Return the gamble that pays as `gamble` where `given` holds, and nothing elsewhere."""
+    return tuple((coefficient, joined("and", (event, given))) for coefficient, event in gamble)
+
+
+class Assessment(NamedTuple):
+    """`E(gamble | given) relation bound`, read multiplied out by the probability of `given`."""
+
+    gamble: Gamble
+    given: Event
+    relation: str
+    bound: Fraction
+
+    def negations(self) -> tuple[Assessment, ...]:
+        """Return the assessments of which one holds exactly when this one fails."""
+        opposites = {"<=": (">",), "<": (">=",), "=": ("<", ">"), ">": ("<=",), ">=": ("<",)}
+        return tuple(self._replace(relation=relation) for relation in opposites[self.relation])
+
+
+def probability(event: Event, relation: str, bound: Fraction | int) -> Assessment:
+    return Assessment(indicator(event), TRUE, relation, Fraction(bound))
+
+
+@dataclass(frozen=True)
+class Sentence:
+    """Assessments that all hold."""
+
+    assessments: tuple[Assessment, ...]
+    location: Location | None = field(default=None, compare=False)
+
+    @property
+    def conditions(self) -> tuple[Event, ...]:
+        return tuple(dict.fromkeys(each.given for each in self.assessments if each.given != TRUE))

@@ -1,0 +1,329 @@
+"""Gives a parsed expression its type: an event, a gamble or a sentence."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from fractions import Fraction
+from functools import reduce
+from typing import NamedTuple
+
+from exact.core.errors import InputError, some_of, suggestion
+from exact.core.numbers import MAX_DIGITS, decimal, too_long, written
+from exact.logic.formulas import (
+    FALSE,
+    MIRROR,
+    TRUE,
+    Assessment,
+    Event,
+    Gamble,
+    Sentence,
+    Variable,
+    gathered,
+    indicator,
+    joined,
+    negation,
+    probability,
+    takes,
+)
+from exact.logic.grid import Grid
+from exact.logic.syntax import LEAVES, MAX_DEPTH, Node
+
+MAX_SIZE = 200_000
+_ARITHMETIC = ("number", "percent", "minus", "sum", "product")
+_CONNECTIVES = ("not", "and", "or", "xor", "->", "<->")
+
+
+class _Linear(NamedTuple):
+    """A gamble, or inside a sentence the expectation of one. A number has no condition."""
+
+    gamble: Gamble
+    given: Event | None = None
+
+    @property
+    def constant(self) -> Fraction | None:
+        if self.given is not None or any(event != TRUE for _, event in self.gamble):
+            return None
+        return self.gamble[0][0] if self.gamble else Fraction(0)
+
+    def times(self, factor: Fraction | int) -> _Linear:
+        return _Linear(gathered((factor * c, event) for c, event in self.gamble), self.given)
+
+
+def _number(value: Fraction) -> _Linear:
+    return _Linear(gathered([(value, TRUE)]))
+
+
+def _not_linear(node: Node, what: str) -> InputError:
+    return node.error(
+        f"{what} is not linear, and only linear sentences are supported",
+        "compare sums of probabilities that share one condition, and join sentences only with 'and'",
+    )
+
+
+def _sum(terms: list[_Linear], node: Node) -> _Linear:
+    conditions = {term.given for term in terms} - {None}
+    if len(conditions) > 1:
+        raise _not_linear(node, "a sentence that mixes different conditions")
+    return _Linear(gathered(t for term in terms for t in term.gamble), next(iter(conditions), None))
+
+
+def _limited(event: Event, node: Node) -> Event:
+    if event.size > MAX_SIZE or event.depth > MAX_DEPTH:
+        raise node.error(
+            f"written out, this event has over {MAX_SIZE:,} parts or is nested over {MAX_DEPTH} deep",
+            "simplify it, or the definitions that it uses",
+        )
+    return event
+
+
+class Meaning:
+    """Resolves names against some variables and definitions."""
+
+    def __init__(self, grid: Grid, definitions: Mapping[str, Event | Gamble]) -> None:
+        self.grid, self.definitions = grid, definitions
+        self.variables = {variable.name: variable for variable in grid.variables}
+        self.outcomes = grid.positions[grid.axes[""]] if "" in grid.axes else {}
+
+    def definition(self, node: Node) -> Event | Gamble:
+        if node.kind == "name" and node.text in self.definitions:
+            return self.definitions[node.text]
+        return self.gamble(node) if node.kind in (*_ARITHMETIC, "indicator") else self.event(node)
+
+    def event(self, node: Node) -> Event:
+        if node.kind in _CONNECTIVES:
+            parts = [self.event(part) for part in node.parts]
+            if node.kind == "not":
+                return _limited(negation(parts[0]), node)
+            if node.kind in ("->", "<->"):
+                return reduce(
+                    lambda right, left: _limited(Event(node.kind, (left, right)), node), parts[::-1]
+                )
+            return _limited(joined(node.kind, parts), node)
+        if node.kind in ("true", "false") and node.text not in self.outcomes:
+            return TRUE if node.kind == "true" else FALSE
+        if _is_value(node):
+            return self._named(node)
+        if node.kind == "set":
+            if self.outcomes and all(part.text in self.outcomes for part in node.parts):
+                return takes(self.variables[""], (part.text for part in node.parts))
+            return _limited(joined("or", map(self._outcome, node.parts)), node)
+        if node.kind == "in" and node.parts[1].kind == "set":
+            variable = self._variable(node.parts[0])
+            return takes(variable, (self._value(variable, part) for part in node.parts[1].parts))
+        if node.kind == "compare" and len(node.parts) == 3 and node.parts[1].kind in ("=", "!="):
+            equal = self._equality(node.parts[0], node.parts[2])
+            return equal if node.parts[1].kind == "=" else negation(equal)
+        raise node.error("expected an event here", "write one such as 'a and not b' or 'door in {1, 2}'")
+
+    def _named(self, node: Node) -> Event:
+        if node.text in self.variables and node.text:
+            variable = self.variables[node.text]
+            if not variable.is_atom:
+                example = f"{variable.name} = {variable.values[0]}"
+                raise node.error(f"'{node.text}' is a variable, not an event", f"write, say, {example}")
+            return takes(variable, "1")
+        if node.kind == "name" and node.text in self.definitions:
+            defined = self.definitions[node.text]
+            if not isinstance(defined, Event):
+                raise node.error(f"'{node.text}' is a gamble, not an event", f"write E({node.text})")
+            return defined
+        return self._outcome(node)
+
+    def _outcome(self, node: Node) -> Event:
+        if node.text in self.outcomes:
+            return takes(self.variables[""], [node.text])
+        world = self.grid.find(node.text)
+        if world is None:
+            raise self._unknown(node)
+        return self.grid.event(world)
+
+    def _unknown(self, node: Node) -> InputError:
+        for variable in self.variables.values():
+            if variable.name and not variable.is_atom and node.text in variable.values:
+                return node.error(f"'{node.text}' is a value", f"write {variable.name} = {node.text}")
+        known = [name for name in (*self.variables, *self.outcomes, *self.definitions) if name]
+        otherwise = f"declare it, or use one of: {some_of(known)}" if known else "declare it with 'atoms'"
+        if node.text in known:
+            return node.error(f"'{node.text}' is not an outcome or a world", "join events with 'or'")
+        return node.error(f"unknown name '{node.text}'", suggestion(node.text, known, otherwise))
+
+    def _variable(self, node: Node) -> Variable:
+        if node.kind != "name" or node.text in self.definitions or node.text in self.outcomes:
+            raise node.error("expected a variable here", "write an event such as 'door = 1'")
+        if node.text not in self.variables:
+            raise self._unknown(node)
+        return self.variables[node.text]
+
+    def _value(self, variable: Variable, node: Node) -> str:
+        if variable.is_atom and node.kind in ("true", "false"):
+            return "1" if node.kind == "true" else "0"
+        if not _is_value(node):
+            raise node.error(f"expected a value of '{variable.name}'", 'quote a value such as "Asy/Patch"')
+        if node.text not in self.grid.positions[self.grid.axes[variable.name]]:
+            values = f"its values are {some_of(variable.values)}"
+            fix = f"declare it: variable {variable.name}: {node.text} ..." if variable.is_atom else values
+            raise node.error(
+                f"'{node.text}' is not a value of '{variable.name}'",
+                suggestion(node.text, variable.values, fix),
+            )
+        return node.text
+
+    def _equality(self, left: Node, right: Node) -> Event:
+        variable = self._variable(left)
+        if right.kind == "name" and right.text in self.variables and right.text not in variable.values:
+            other = self.variables[right.text]
+            shared = (value for value in variable.values if value in other.values)
+            return joined("or", (joined("and", (takes(variable, [x]), takes(other, [x]))) for x in shared))
+        return takes(variable, [self._value(variable, right)])
+
+    def gamble(self, node: Node) -> Gamble:
+        return self._linear(node, in_sentence=False).gamble
+
+    def number(self, node: Node) -> Fraction:
+        value = self._linear(node, in_sentence=True).constant
+        if value is None:
+            raise node.error("expected a number here", "write one such as 0.1, 1/10 or 10%")
+        return value
+
+    def expectation(self, node: Node) -> tuple[Gamble, Event]:
+        """Return the gamble and the condition of `P(...)`, `E(...)`, or a linear sum of them."""
+        linear = self._linear(node, in_sentence=True)
+        if linear.given is None:
+            raise node.error("there is no probability here", "write P(event) or E(gamble)")
+        return linear.gamble, linear.given
+
+    def _linear(self, node: Node, in_sentence: bool) -> _Linear:
+        if node.kind in _ARITHMETIC:
+            return self._arithmetic(node, in_sentence)
+        if node.kind in ("P", "E"):
+            if not in_sentence:
+                raise node.error(
+                    f"a gamble cannot contain {node.kind}(...)", "write [event] for an indicator"
+                )
+            first = node.parts[0]
+            gamble = indicator(self.event(first)) if node.kind == "P" else self.gamble(first)
+            return _Linear(gamble, self.event(node.parts[1]) if node.parts[1:] else TRUE)
+        defined = self.definitions.get(node.text) if node.kind == "name" else None
+        if isinstance(defined, tuple) or node.kind == "indicator":
+            linear = _Linear(defined if isinstance(defined, tuple) else indicator(self.event(node.parts[0])))
+            if in_sentence and linear.constant is None:
+                raise node.error("a gamble has no value until the world is known", "put it inside E(...)")
+            return linear
+        if node.kind == "name" and not (defined or node.text in self.variables or node.text in self.outcomes):
+            raise self._unknown(node)
+        fix = "write P(event) for its probability" if in_sentence else "write [event] for its indicator"
+        raise node.error("expected a number here, not an event or a variable", fix)
+
+    def _arithmetic(self, node: Node, in_sentence: bool) -> _Linear:
+        if node.kind == "number":
+            return _number(decimal(node.text, node.location))
+        result, *rest = (self._linear(part, in_sentence) for part in node.parts[::2])
+        if node.kind in ("minus", "percent"):
+            return result.times(-1 if node.kind == "minus" else Fraction(1, 100))
+        pairs = zip(node.parts[1::2], rest, strict=True)
+        if node.kind == "sum":
+            terms = [term if sign.kind == "+" else term.times(-1) for sign, term in pairs]
+            return _short(_sum([result, *terms], node), node)
+        for operator, factor in pairs:
+            result = _short(_product(result, operator, factor, in_sentence), operator)
+        return result
+
+    def sentence(self, node: Node) -> Sentence:
+        assessments = self._assessments(node)
+        sentence = Sentence(tuple(assessments), node.location)
+        sides = node.parts[::2] if node.kind == "compare" else node.parts[:1]
+        if (
+            node.kind != "and"
+            and sum(map(_mentions_probability, sides)) == sum(side.kind in ("P", "E") for side in sides) == 1
+        ):
+            return sentence
+        # Only one conditional compared with numbers may have an impossible condition.
+        presupposed = (probability(condition, ">", 0) for condition in sentence.conditions)
+        return Sentence(tuple(dict.fromkeys((*assessments, *presupposed))), node.location)
+
+    def _assessments(self, node: Node) -> list[Assessment]:
+        if not _mentions_probability(node):
+            raise node.error(
+                "this is not a sentence about probabilities",
+                "write one such as P(a) >= 0.5; to rule worlds out, write 'fact' before an event",
+            )
+        if node.kind == "and":
+            return [assessment for part in node.parts for assessment in self._assessments(part)]
+        if node.kind in _CONNECTIVES:
+            raise _not_linear(node, f"'{node.kind}' on sentences")
+        if node.kind == "in" and node.parts[1].kind == "interval":
+            return self._interval(*node.parts)
+        if node.kind != "compare":
+            raise node.error(
+                "this sentence compares nothing", "add a bound such as >= 0.5, or ask it with '?'"
+            )
+        sides = [self._linear(part, in_sentence=True) for part in node.parts[::2]]
+        return [
+            _compared(left, operator.kind, right, operator)
+            for left, operator, right in zip(sides, node.parts[1::2], sides[1:], strict=False)
+        ]
+
+    def _interval(self, subject: Node, interval: Node) -> list[Assessment]:
+        middle = self._linear(subject, in_sentence=True)
+        low, high = (self._linear(end, in_sentence=True) for end in interval.parts)
+        opening, closing = interval.text
+        if low.constant is not None and high.constant is not None:
+            require_ordered(low.constant, high.constant, interval)
+        return [
+            _compared(middle, ">=" if opening == "[" else ">", low, interval),
+            _compared(middle, "<=" if closing == "]" else "<", high, interval),
+        ]
+
+
+def require_ordered(low: Fraction, high: Fraction, interval: Node) -> None:
+    if low > high:
+        opening, closing = interval.text
+        raise interval.error(
+            f"the lower bound {written(low)} is above the upper bound {written(high)}",
+            f"if the two are swapped, write {opening}{written(high)}, {written(low)}{closing}",
+        )
+
+
+def _is_value(node: Node) -> bool:
+    return node.kind in LEAVES or (node.kind == "minus" and node.parts[0].kind == "number")
+
+
+def _mentions_probability(node: Node) -> bool:
+    return node.kind in ("P", "E") or any(map(_mentions_probability, node.parts))
+
+
+def _short(linear: _Linear, node: Node) -> _Linear:
+    if any(max(abs(c.numerator), c.denominator).bit_length() > 7 * MAX_DIGITS for c, _ in linear.gamble):
+        raise too_long(node.location)
+    if sum(event.size for _, event in linear.gamble) > MAX_SIZE:
+        raise node.error(f"written out, this gamble has over {MAX_SIZE:,} parts", "simplify it")
+    return linear
+
+
+def _product(left: _Linear, operator: Node, right: _Linear, in_sentence: bool) -> _Linear:
+    if operator.kind == "/":
+        if right.constant is None and in_sentence:
+            raise _not_linear(operator, "a ratio of probabilities")
+        if not right.constant:
+            raise operator.error("this divides by zero, or by what may be zero", "divide by another number")
+        return left.times(1 / right.constant)
+    if right.constant is not None:
+        return left.times(right.constant)
+    if left.constant is not None:
+        return right.times(left.constant)
+    if in_sentence:
+        raise _not_linear(operator, "a product of probabilities")
+    if len(left.gamble) * len(right.gamble) > MAX_SIZE // 10:
+        raise operator.error("multiplied out, this gamble has too many terms", "simplify it")
+    return _Linear(gathered((c * d, joined("and", (a, b))) for c, a in left.gamble for d, b in right.gamble))
+
+
+def _compared(left: _Linear, relation: str, right: _Linear, node: Node) -> Assessment:
+    if relation == "!=":
+        raise _not_linear(node, "'!=' between probabilities")
+    if left.constant is not None and right.constant is None:
+        left, relation, right = right, MIRROR[relation], left
+    if right.constant is not None:
+        return Assessment(left.gamble, left.given or TRUE, relation, right.constant)
+    difference = _sum([left, right.times(-1)], node)
+    return Assessment(difference.gamble, difference.given or TRUE, relation, Fraction(0))

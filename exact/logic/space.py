@@ -1,0 +1,222 @@
+"""A space of worlds with the names that describe it: where the user's text gets its meaning."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from typing import TypeVar
+
+from exact.core.errors import InputError, Location
+from exact.logic.formulas import Event, Gamble, Sentence, Variable
+from exact.logic.grid import Fact, Grid
+from exact.logic.meaning import Meaning
+from exact.logic.syntax import Node, Parser, is_name, parse
+from exact.logic.writing import declarations
+
+T = TypeVar("T")
+
+Names = str | Iterable[str | int]
+
+
+class Space:
+    """The possible worlds: some variables, less the worlds that break a fact.
+
+    >>> Space(atoms="q r").worlds
+    ('11', '10', '01', '00')
+    >>> Space(atoms="bird penguin", facts="penguin -> bird").worlds
+    ('11', '10', '00')
+    >>> Space(variables={"door": "1 2", "pick": "1 2"}, definitions={"win": "pick = door"}).worlds_of("win")
+    ('1,1', '2,2')
+    """
+
+    def __init__(
+        self,
+        *,
+        atoms: Names = (),
+        variables: Mapping[str, Names] | None = None,
+        outcomes: Names | None = None,
+        facts: str | Iterable[str] = (),
+        definitions: Mapping[str, str] | None = None,
+    ) -> None:
+        builder = SpaceBuilder()
+        for atom in _nodes(atoms):
+            builder.declare(atom)
+        for name, values in (variables or {}).items():
+            builder.declare(_node(name), _nodes(values))
+        if outcomes is not None:
+            builder.declare(_node(""), _nodes(outcomes))
+        for name, body in (definitions or {}).items():
+            builder.define(_node(name), parse(body))
+        for fact in texts(facts):
+            builder.fact(parse(fact))
+        self._adopt(builder)
+
+    def _adopt(self, builder: SpaceBuilder) -> None:
+        self.grid = Grid(builder.grid.variables, builder.facts)
+        self.declared = builder.declared
+        self.meaning = Meaning(self.grid, dict(builder.definitions))
+
+    @property
+    def worlds(self) -> tuple[str, ...]:
+        """The names of the possible worlds, in the order that rows use."""
+        return self.grid.names
+
+    def worlds_of(self, event: str) -> tuple[str, ...]:
+        """Return the names of the possible worlds in which `event` holds."""
+        mask = self.grid.mask(self.event(event))
+        return tuple(self.grid.name(world) for world in self.grid.worlds if mask >> world & 1)
+
+    def event(self, text: str | Event) -> Event:
+        return text if isinstance(text, Event) else self._read(text, self.meaning.event)
+
+    def gamble(self, text: str | Gamble) -> Gamble:
+        return text if isinstance(text, tuple) else self._read(text, self.meaning.gamble)
+
+    def sentence(self, text: str | Sentence) -> Sentence:
+        return text if isinstance(text, Sentence) else self._read(text, self.meaning.sentence)
+
+    def _read(self, text: str, as_type: Callable[[Node], T]) -> T:
+        if not isinstance(text, str):
+            return as_type(parse(text))
+        return self.grid.remember((as_type, text), lambda: as_type(parse(text)))
+
+    def require_declared(self, what: str, location: Location | None = None) -> None:
+        if not self.declared:
+            atoms = " ".join(variable.name for variable in self.grid.variables) or "a b"
+            raise InputError(
+                location,
+                f"{what} depends on which worlds exist, and none are declared",
+                f"declare them first, as in: atoms {atoms}",
+            )
+
+    def require_same(self, other: Space) -> None:
+        if not self.grid.same_worlds(other.grid):
+            raise InputError(
+                None, f"{self} and {other} have different worlds", "give both the same declarations and facts"
+            )
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Space) and self.grid.same_worlds(other.grid)
+
+    def __hash__(self) -> int:
+        return hash(self.grid.variables)
+
+    def __repr__(self) -> str:
+        return f"<Space {'; '.join(declarations(self.grid))}>"
+
+
+class SpaceBuilder:
+    """Collects declarations, definitions and facts, and checks each as it comes."""
+
+    def __init__(self) -> None:
+        self.grid = Grid([])
+        self.facts: list[Fact] = []
+        self.definitions: dict[str, Event | Gamble] = {}
+        self.declared = True
+        self._taken: set[str] = set()
+
+    def _reserve(self, name: Node) -> None:
+        if name.text in self._taken:
+            raise name.error(f"the name '{name.text}' is already in use", "remove one, or rename it")
+        self._taken.add(name.text)
+
+    def declare(self, name: Node, values: Sequence[Node] | None = None) -> None:
+        """Add an atom, or a variable with these values. The variable of `outcomes` has an empty name."""
+        if name.text or values is None:
+            _require_name(name)
+            self._reserve(name)
+        elif "" in self.grid.axes:
+            raise name.error("there is already a line of outcomes", "list all the outcomes on one line")
+        if values is not None and not values:
+            raise name.error("there are no values", "list them, as in: variable door: 1 2 3")
+        seen: set[str] = set()
+        for value in values or ():
+            if value.text in seen:
+                raise value.error(f"the value '{value.text}' is listed twice", "remove one, or rename it")
+            if not value.text or not value.text.isprintable() or set(value.text) & set(',"“”'):
+                raise value.error(
+                    f"'{value.text}' cannot be a value", "use some text without commas or quotation marks"
+                )
+            seen.add(value.text)
+            if not name.text:
+                self._reserve(value)
+        variable = (
+            Variable(name.text, tuple(value.text for value in values)) if values else Variable(name.text)
+        )
+        try:
+            self.grid = Grid([*self.grid.variables, variable])
+        except InputError as error:
+            raise error.at(name.location) from None
+
+    def infer(self, expressions: Iterable[Node], definitions: Mapping[str, Node]) -> None:
+        """Take as atoms the names in these sentences and facts, in order of first appearance."""
+        self.declared = False
+        spellings: dict[str, str] = {}
+        for name in _names(expressions, definitions):
+            first = spellings.setdefault(name.text.casefold(), name.text)
+            if first != name.text:
+                raise name.error(
+                    f"'{name.text}' and '{first}' differ only in letter case",
+                    f"write '{first}', or declare both with 'atoms'",
+                )
+            if name.text not in self._taken:
+                self.declare(name)
+
+    def define(self, name: Node, body: Node) -> None:
+        _require_name(name)
+        self._reserve(name)
+        self.definitions[name.text] = Meaning(self.grid, self.definitions).definition(body)
+
+    def fact(self, body: Node) -> None:
+        self.facts.append(Fact(Meaning(self.grid, self.definitions).event(body), body.location))
+
+    def build(self) -> Space:
+        space = Space.__new__(Space)
+        space._adopt(self)
+        return space
+
+
+def inferred_space(
+    sentences: Iterable[Node], facts: str | Iterable[str], definitions: Mapping[str, str]
+) -> Space:
+    """Return the space whose atoms are the names that the facts and sentences use."""
+    builder = SpaceBuilder()
+    bodies = {name: parse(body) for name, body in definitions.items()}
+    parsed = [parse(fact) for fact in texts(facts)]
+    builder.infer([*parsed, *sentences], bodies)
+    for name, body in bodies.items():
+        builder.define(_node(name), body)
+    for fact in parsed:
+        builder.fact(fact)
+    return builder.build()
+
+
+def texts(given: str | Iterable[str]) -> Iterable[str]:
+    return [given] if isinstance(given, str) else given
+
+
+def _names(expressions: Iterable[Node], definitions: Mapping[str, Node]) -> Iterator[Node]:
+    unread = dict(definitions)
+    stack = list(expressions)[::-1]
+    while stack:
+        node = stack.pop()
+        if node.kind == "name" and node.text not in definitions:
+            yield node
+        elif node.kind == "name" and node.text in unread:
+            stack.append(unread.pop(node.text))
+        stack += reversed(node.parts)
+
+
+def _require_name(name: Node) -> None:
+    if not is_name(name.text):
+        raise name.error(f"'{name.text}' cannot be a name", "use letters, digits and _, and no connective")
+
+
+def _node(text: str | int) -> Node:
+    return Node("text", str(text), Location("<text>"))
+
+
+def _nodes(names: Names) -> list[Node]:
+    if not isinstance(names, str):
+        return [_node(name) for name in names]
+    parser = Parser(names)
+    return parser.listed(parser.value)

@@ -1,0 +1,283 @@
+"""One grammar for every expression. What a tree means is decided later, in `meaning`."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Iterator
+from typing import NamedTuple, TypeVar
+
+from exact.core.errors import InputError, Location
+from exact.core.numbers import DECIMAL
+
+T = TypeVar("T")
+
+MAX_DEPTH = 100
+MAX_LINE = 1_000_000
+
+_SPELLINGS = {
+    "not": "not ~ ! ¬",
+    "and": "and && & ∧",
+    "xor": "xor ⊕",
+    "or": "or || \\/ ∨",
+    "->": "-> →",
+    "<->": "<-> ↔",
+    "true": "true ⊤",
+    "false": "false ⊥",
+    "<=": "<= ≤",
+    ">=": ">= ≥",
+    "=": "= ==",
+    "!=": "!= ≠",
+    "-": "- − –",
+    "*": "* × ·",
+    **{symbol: symbol for symbol in "<>+/%|()[]{},:?"},
+}
+_KINDS = {spelling: kind for kind, spellings in _SPELLINGS.items() for spelling in spellings.split()}
+_SYMBOLS = "|".join(map(re.escape, sorted((s for s in _KINDS if not s.isalpha()), key=len, reverse=True)))
+_TOKEN = re.compile(
+    rf"""\s+|\#.*|(?P<number>(?>{DECIMAL})(?![\w.]))|(?P<name>\w+'*)"""
+    rf"""|["“](?P<text>[^"“”]*)["”]|(?P<symbol>{_SYMBOLS})|(?P<stray>.)"""
+)
+
+RELATIONS = ("<=", "<", "=", "!=", ">", ">=")
+_NOT, _COMPARE, _SIGN = 6, 7, 10
+_POWER = {"<->": 1, "->": 2, "or": 3, "xor": 4, "and": 5, "+": 8, "-": 8, "*": 9, "/": 9}
+_POWER |= dict.fromkeys(RELATIONS, _COMPARE)
+_OPERATORS = {"p": "P", "pr": "P", "e": "E"}
+LEAVES = ("name", "number", "text", "true", "false")
+
+
+class Node(NamedTuple):
+    """A token, or an expression made of `parts`.
+
+    A run of one precedence is flat: in a `sum`, `product` or `compare`, operands alternate with
+    the operators' tokens.
+    """
+
+    kind: str
+    text: str
+    location: Location
+    parts: tuple[Node, ...] = ()
+
+    def error(self, problem: str, fix: str) -> InputError:
+        return InputError(self.location, problem, fix)
+
+
+def lines_of(text: str) -> list[str]:
+    """Split where an editor does, so that line numbers agree with it."""
+    return re.split(r"\r\n|\r|\n", text)
+
+
+def is_name(text: str) -> bool:
+    """Tell whether `text` can be written without quotes."""
+    match = _TOKEN.fullmatch(text)
+    return match is not None and match.lastgroup == "name" and text.lower() not in _KINDS
+
+
+def is_numeral(text: str) -> bool:
+    return re.fullmatch(DECIMAL, text) is not None
+
+
+def _tokens(line: str, file: str, number: int) -> Iterator[Node]:
+    for match in _TOKEN.finditer(line):
+        kind = match.lastgroup
+        if kind is None:
+            continue
+        text, location = match[kind], Location(file, number, match.start() + 1)
+        if kind == "stray" and text in '"“':
+            raise InputError(location, "this quotation is never closed", 'add a " at its end')
+        if not text.isprintable():
+            raise InputError(location, f"there is an invisible character in '{text}'", "remove it")
+        yield Node(kind if kind in ("text", "number") else _KINDS.get(text.lower(), kind), text, location)
+    yield Node("end", "", Location(file, number, len(line.rstrip()) + 1))
+
+
+class Parser:
+    """Reads one line from left to right, by precedence climbing."""
+
+    def __init__(self, line: str, file: str = "<text>", number: int = 1) -> None:
+        if len(line) > MAX_LINE:
+            raise InputError(
+                Location(file, number, 1), f"this line has over {MAX_LINE:,} characters", "split it up"
+            )
+        self.line = line
+        self.tokens = list(_tokens(line, file, number))
+        self.position = 0
+        self.depth = 0
+
+    @property
+    def next(self) -> Node:
+        return self.tokens[self.position]
+
+    def ahead(self) -> Node:
+        """Return the token after the next."""
+        return self.tokens[min(self.position + 1, len(self.tokens) - 1)]
+
+    def take(self) -> Node:
+        token = self.next
+        self.position += token.kind != "end"
+        return token
+
+    def at(self, *wanted: str) -> bool:
+        """Tell whether one of these symbols, or keywords in any letter case, comes next."""
+        token = self.next
+        return token.text.lower() in wanted if token.kind == "name" else token.kind in wanted
+
+    @property
+    def done(self) -> bool:
+        return self.next.kind == "end"
+
+    def accept(self, *wanted: str) -> bool:
+        found = self.at(*wanted)
+        if found:
+            self.take()
+        return found
+
+    def expect(self, *wanted: str, fix: str) -> Node:
+        if not self.at(*wanted):
+            raise self.unexpected(" or ".join(f"'{word}'" for word in wanted), fix)
+        return self.take()
+
+    def unexpected(self, wanted: str, fix: str) -> InputError:
+        token = self.next
+        if token.kind == "|":
+            fix = "a lone | is the conditioning bar, as in P(a | b); for a disjunction write 'or'"
+        elif token.kind == "," and self.ahead().kind == self.tokens[self.position - 1].kind == "number":
+            fix = "write decimals with a point, as in 0.5"
+        elif token.kind == "stray":
+            fix = 'remove it, or put a value in "quotes"; comments start with #'
+        found = "the line ends" if self.done else f"found '{token.text}'"
+        return token.error(f"expected {wanted}, but {found}", fix)
+
+    def finish(self) -> None:
+        if not self.done:
+            raise self.unexpected("the end of the line", "remove the rest, or join it on with an operator")
+
+    def since(self, start: Node) -> str:
+        """Return the text as it was typed, from `start` to the last token taken."""
+        last = self.tokens[self.position - 1]
+        stop = last.location.column - 1 + len(last.text) + 2 * (last.kind == "text")
+        return self.line[start.location.column - 1 : stop]
+
+    def rest(self, what: str) -> Node:
+        """Take the rest of the line as one word, such as `cross-entropy`."""
+        start = self.next
+        if self.done:
+            raise self.unexpected(what, "complete the line")
+        self.position = len(self.tokens) - 1
+        return Node("text", self.since(start), start.location)
+
+    def name(self, what: str) -> Node:
+        if self.next.kind != "name":
+            raise self.unexpected(what, "use letters, digits and _; not a number, nor a connective")
+        return self.take()
+
+    def value(self) -> Node:
+        """Read a variable's value or a world's name, which is text whatever it looks like."""
+        if self.at("-") and self.ahead().kind == "number":
+            sign = self.take()
+            return Node("text", "-" + self.take().text, sign.location)
+        if self.next.kind not in LEAVES:
+            raise self.unexpected("a value", 'put a value with signs or spaces in quotes, as in "Asy/Patch"')
+        return self.take()
+
+    def listed(self, item: Callable[[], T], until: str | None = None) -> list[T]:
+        """Read items, with or without commas between them, up to a symbol or the end of the line."""
+        items = []
+        while not (self.done or self.next.kind == until):
+            items.append(item())
+            self.accept(",")
+        return items
+
+    def expression(self, weakest: int = 0) -> Node:
+        """Read an expression whose operators all bind more tightly than `weakest`."""
+        self.depth += 1
+        if self.depth > MAX_DEPTH:
+            raise self.next.error(f"this is nested more than {MAX_DEPTH} deep", "write it more flatly")
+        left = self._operand()
+        while True:
+            negated = self.at("not") and self.ahead().text.lower() == "in"
+            if (negated or self.at("in")) and weakest < _COMPARE:
+                left = self._membership(left, negated)
+            elif (power := _POWER.get(self.next.kind, 0)) > weakest:
+                left = self._run(left, power)
+            else:
+                self.depth -= 1
+                return left
+
+    def _run(self, first: Node, power: int) -> Node:
+        kind = {_COMPARE: "compare", _POWER["+"]: "sum", _POWER["*"]: "product"}.get(power, self.next.kind)
+        parts = [first]
+        while _POWER.get(self.next.kind) == power:
+            operator = self.take()
+            if power >= _COMPARE:
+                parts.append(operator)
+            parts.append(self.expression(power))
+        return Node(kind, "", first.location, tuple(parts))
+
+    def _membership(self, left: Node, negated: bool) -> Node:
+        self.position += 1 + negated
+        right = self._operand() if self.at("{") else self._interval()
+        node = Node("in", "", left.location, (left, right))
+        return Node("not", "", left.location, (node,)) if negated else node
+
+    def _interval(self) -> Node:
+        fix = "write an interval as [0.2, 0.5], with ( or ) at an open end, or values as {a, b}"
+        opening = self.expect("[", "(", fix=fix)
+        low = self.expression(_COMPARE)
+        self.expect(",", fix=fix)
+        high = self.expression(_COMPARE)
+        closing = self.expect("]", ")", fix=fix)
+        return Node("interval", opening.kind + closing.kind, opening.location, (low, high))
+
+    def _closed(self, opening: Node, closing: str) -> None:
+        self.expect(closing, fix=f"close the '{opening.text}' at column {opening.location.column}")
+
+    def _operand(self) -> Node:
+        if self.next.kind not in (*LEAVES, "not", "-", "+", "(", "[", "{"):
+            raise self.unexpected("a name, a number or P(...)", "complete the expression")
+        token = self.take()
+        kind, location = token.kind, token.location
+        if kind == "not":
+            return Node("not", "", location, (self.expression(_NOT),))
+        if kind in ("-", "+"):
+            operand = self.expression(_SIGN)
+            return Node("minus", "-" + operand.text, location, (operand,)) if kind == "-" else operand
+        if kind in ("(", "["):
+            inner = self.expression()
+            self._closed(token, ")" if kind == "(" else "]")
+            return inner if kind == "(" else Node("indicator", "", location, (inner,))
+        if kind == "{":
+            values = self.listed(self.value, until="}")
+            self._closed(token, "}")
+            return Node("set", "", location, tuple(values))
+        if kind == "name" and self.at("("):
+            return self._operator(token)
+        if kind == "number" and self.accept("%"):
+            return Node("percent", "", location, (token,))
+        return token
+
+    def _operator(self, name: Node) -> Node:
+        if name.text.lower() not in _OPERATORS:
+            raise name.error(
+                f"'{name.text}' cannot be followed by '('", "write P(event) or E(gamble), and * for a product"
+            )
+        opening = self.take()
+        parts = [self.expression()]
+        if self.accept("|"):
+            parts.append(self.expression())
+        if self.at(","):
+            raise self.unexpected("')'", "join events with 'and'")
+        self._closed(opening, ")")
+        return Node(_OPERATORS[name.text.lower()], "", name.location, tuple(parts))
+
+
+def parse(text: str | Node) -> Node:
+    """Read the whole of `text` as one expression."""
+    if isinstance(text, Node):
+        return text
+    if not isinstance(text, str):
+        raise InputError(None, f"expected a string, not {text!r}", 'pass text such as "q and not r"')
+    parser = Parser(text)
+    node = parser.expression()
+    parser.finish()
+    return node

@@ -1,0 +1,91 @@
+"""Writes events, gambles and sentences so that they read back as the same thing."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from itertools import groupby
+
+from exact.core.numbers import written
+from exact.logic.formulas import FALSE, MIRROR, TRUE, Assessment, Event, Gamble, Sentence
+from exact.logic.grid import Grid
+from exact.logic.syntax import is_name, is_numeral
+
+_POWER = {"<->": 1, "->": 2, "or": 3, "xor": 4, "and": 5}
+
+
+def value_text(value: str) -> str:
+    return value if is_name(value) or is_numeral(value) else f'"{value}"'
+
+
+def event_text(event: Event, within: int = 0) -> str:
+    if event in (TRUE, FALSE):
+        return "true" if event == TRUE else "false"
+    if event.connective == "not":
+        return f"not {event_text(event.parts[0], 6)}"
+    if event.connective == "in":
+        name, values = event.variable.name, ", ".join(map(value_text, event.values))
+        if event.variable.is_atom and event.values == ("1",):
+            return name
+        if len(event.values) == 1:
+            return f"{name} = {values}" if name else values
+        return f"{name} in {{{values}}}" if name else f"{{{values}}}"
+    power = _POWER[event.connective]
+    text = f" {event.connective} ".join(event_text(part, power) for part in event.parts)
+    return f"({text})" if power <= within else text
+
+
+def _sum_text(gamble: Gamble, template: str) -> str:
+    text = ""
+    for coefficient, event in gamble:
+        size, term = written(abs(coefficient)), template.format(event_text(event))
+        term = size if event == TRUE else term if abs(coefficient) == 1 else f"{size}*{term}"
+        text += (" - " if coefficient < 0 else " + ") + term
+    return text.removeprefix(" + ") if text.startswith(" + ") else "-" + text[3:] if text else "0"
+
+
+def expectation_text(gamble: Gamble, given: Event) -> str:
+    bar = "" if given == TRUE else f" | {event_text(given)}"
+    if len(gamble) == 1 and gamble[0][0] == 1:
+        return f"P({event_text(gamble[0][1])}{bar})"
+    return f"E({_sum_text(gamble, '[{}]')}{bar})"
+
+
+def _subject(assessment: Assessment) -> str:
+    if assessment.given == TRUE and any(event != TRUE for _, event in assessment.gamble):
+        return _sum_text(assessment.gamble, "P({})")
+    return expectation_text(assessment.gamble, assessment.given)
+
+
+def sentence_text(sentence: Sentence) -> str:
+    clauses = []
+    for subject, group in groupby(sentence.assessments, _subject):
+        bounds = sorted(group, key=lambda assessment: assessment.relation[0] == "<")
+        low, high = bounds[0], bounds[-1]
+        if len(bounds) == 2 and low.relation[0] + high.relation[0] == "><" and low.bound <= high.bound:
+            opening, closing = "(["[low.relation == ">="], ")]"[high.relation == "<="]
+            clauses.append(f"{subject} in {opening}{written(low.bound)}, {written(high.bound)}{closing}")
+        elif len(bounds) == 2:
+            # A chain, since 'and' would presuppose the condition.
+            mirrored = MIRROR[low.relation]
+            clauses.append(f"{written(low.bound)} {mirrored} {subject} {high.relation} {written(high.bound)}")
+        else:
+            clauses += [f"{subject} {each.relation} {written(each.bound)}" for each in bounds]
+    return " and ".join(clauses)
+
+
+def _values_text(values: Iterable[str]) -> str:
+    return " ".join(map(value_text, values))
+
+
+def declarations(grid: Grid) -> list[str]:
+    """Return the worksheet lines that declare these worlds."""
+    lines = []
+    for atoms, group in groupby(grid.variables, lambda variable: variable.is_atom):
+        if atoms:
+            lines.append("atoms " + " ".join(variable.name for variable in group))
+            continue
+        for name, values in group:
+            lines.append(
+                f"variable {name}: {_values_text(values)}" if name else f"outcomes {_values_text(values)}"
+            )
+    return lines + [f"fact {event_text(fact.event)}" for fact in grid.facts]

@@ -1,0 +1,87 @@
+"""Replies and judgements as JSON data."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from exact.claims.judge import Judgement
+from exact.core.errors import NoAnswer
+from exact.core.numbers import Enclosure, Real, written
+from exact.credal.answers import Bounds, Comparison, Decision
+from exact.credal.distribution import Distribution
+from exact.worksheet.worksheet import EXTRA_QUERY, Reply
+
+VERSION = 1
+
+Json = dict[str, Any]
+
+
+def number_data(number: Real) -> str | Json:
+    if isinstance(number, Enclosure):
+        return {"between": [written(number.low), written(number.high)]}
+    return written(number)
+
+
+def _witness(state: Distribution) -> Json:
+    return {name: number_data(p) for name, p in state.support.items()}
+
+
+def _row(state: Distribution) -> list[str | Json]:
+    numbers = {world: number_data(p) for world, p in state.masses.items()}
+    return [numbers.get(world, "0") for world in state.space.grid.worlds]
+
+
+def _conflict(decision: Decision) -> Json:
+    places = [(culprit, culprit.location) for culprit in decision.conflict if culprit.location]
+    if not places:
+        return {}
+    return {
+        "conflict": list(dict.fromkeys(place.line for _, place in places)),
+        "conflicting": [{"file": place.file, "line": place.line, "text": c.text} for c, place in places],
+    }
+
+
+def _value(value: Any) -> Json:
+    if isinstance(value, NoAnswer):
+        return {"value": None, "reason": value.reason} | (
+            {} if value.grounds is None else _conflict(value.grounds)
+        )
+    if isinstance(value, Bounds):
+        ends = {"lower": number_data(value.lower), "upper": number_data(value.upper)}
+        return {"value": ends | {"lower_open": value.lower_open, "upper_open": value.upper_open}}
+    if isinstance(value, Decision):
+        witness = {} if value.witness is None else {"witness": _witness(value.witness)}
+        return {"value": value.holds} | witness | _conflict(value)
+    if isinstance(value, Comparison):
+        sides = {"only_current": value.only_here, "only_saved": value.only_there}
+        return {
+            "value": value.relation,
+            "witnesses": {k: _witness(s) for k, s in sides.items() if s is not None},
+        }
+    if isinstance(value, Distribution):
+        return {"value": _row(value), "worlds": list(value.space.worlds)}
+    if isinstance(value, tuple):
+        return {"value": list(map(_row, value)), "worlds": list(value[0].space.worlds)}
+    return {"value": value}
+
+
+def reply_data(reply: Reply, main_file: str) -> Json:
+    query, location = reply.query, reply.query.location
+    data: Json = {"line": None if location.file == EXTRA_QUERY else location.line}
+    if location.file not in (main_file, EXTRA_QUERY):
+        data["file"] = location.file
+    data |= {"query": query.text, "evidence": reply.evidence} | _value(reply.value)
+    if query.notion:
+        data["meaning"] = query.notion
+    if notes := [*([str(reply.value)] if isinstance(reply.value, NoAnswer) else []), *reply.notes]:
+        data["notes"] = notes
+    if query.expected:
+        data |= {"expected": query.expected.text, "met": reply.met}
+    if query.printed:
+        data |= {"printed": query.printed.text, "as_printed": reply.as_printed}
+    return data | ({"id": query.id} if query.id else {})
+
+
+def judgement_data(judgement: Judgement) -> Json:
+    names = ("id", "verdict", "expected", "scope", "evidence", "witness", "statement", "source", "remark")
+    return {name: getattr(judgement, name) for name in names}

@@ -1,0 +1,169 @@
+"""Replies and judgements as text for a terminal."""
+
+from __future__ import annotations
+
+import textwrap
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from fractions import Fraction
+from typing import Any
+
+from click import style
+
+from exact.claims.claim import PROVED, REFUTED, REPRODUCED, Verdict
+from exact.claims.judge import Judgement
+from exact.core.errors import NoAnswer, printable
+from exact.core.numbers import Enclosure, approximately, written
+from exact.credal.answers import Bounds, Comparison, Decision
+from exact.credal.distribution import Distribution
+from exact.logic.space import Space
+from exact.worksheet.plan import Heading
+from exact.worksheet.worksheet import Reply
+
+_WIDTH = 100
+_INDENT = "    "
+_COLOURS = {REPRODUCED: "green", PROVED: "green", REFUTED: "magenta"}
+
+
+def _dim(text: str) -> str:
+    return style(printable(text), dim=True)
+
+
+def _wrapped(text: str) -> list[str]:
+    return textwrap.wrap(
+        printable(text), _WIDTH - len(_INDENT), break_long_words=False, break_on_hyphens=False
+    )
+
+
+def _indented(lines: Iterable[str]) -> list[str]:
+    return [_INDENT + line for line in lines]
+
+
+def _noted(text: str, notion: str) -> str:
+    return style(printable(text), bold=True) + (_dim(f"   ({notion})") if notion else "")
+
+
+def inferred_atoms(space: Space) -> str:
+    names = " ".join(variable.name for variable in space.grid.variables)
+    return _noted(f"atoms {names}", "not declared, so taken from the sentences") + "\n"
+
+
+def _support(state: Distribution) -> str:
+    return ", ".join(f"{name}: {written(p)}" for name, p in state.support.items())
+
+
+def _witness(label: str, state: Distribution) -> list[str]:
+    names = " ".join(variable.name or "outcome" for variable in state.space.grid.variables)
+    over = f" (over {names})" if names != "outcome" else ""
+    return _wrapped(f"{label}{over}:  {_support(state)}")
+
+
+def _table(states: Sequence[Distribution]) -> list[str]:
+    if states[0].space.grid.possible.bit_count() > 16:
+        return [printable(_support(state)) for state in states]
+    rows = [list(map(printable, states[0].space.worlds)), *([written(p) for p in state] for state in states)]
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    header, *body = ("  ".join(map(str.rjust, row, widths)) for row in rows)
+    return [_dim(header), *body]
+
+
+def _conflict(decision: Decision, main_file: str) -> list[str]:
+    lines = (
+        ["these cannot all hold, and none can be left out:"]
+        if len(decision.conflict) > 1
+        else ["this cannot hold:"]
+    )
+    for text, place in decision.conflict:
+        where = (
+            ""
+            if place is None
+            else f"line {place.line}"
+            if place.file == main_file
+            else f"{place.file}:{place.line}"
+        )
+        lines.append(printable(f"  {where}:  {text}" if where else f"  {text}"))
+    return lines if decision.conflict else []
+
+
+def _decimals(bounds: Bounds) -> str:
+    """Add decimals where a fraction is too long to size up at a glance."""
+    if not any(isinstance(end, Fraction) and end.denominator > 20 for end in bounds):
+        return ""
+    listed = ", ".join(approximately(end) for end in dict.fromkeys(bounds) if isinstance(end, Fraction))
+    return _dim(f"  about [{listed}]" if bounds.lower != bounds.upper else f"  about {listed}")
+
+
+def _value(value: Any, kind: str, main_file: str) -> tuple[str, list[str]]:
+    """Return the headline of an answer, and the lines below it."""
+    if isinstance(value, NoAnswer):
+        return f"{value.reason}: {printable(str(value))}", [] if value.grounds is None else _conflict(
+            value.grounds, main_file
+        )
+    if isinstance(value, Bounds):
+        return str(value) + _decimals(value), []
+    if isinstance(value, Decision):
+        label = "counterexample" if kind == "entails" else "witness"
+        return str(value), _conflict(value, main_file) if value.witness is None else _witness(
+            label, value.witness
+        )
+    if isinstance(value, Comparison):
+        sides = (("only in the current set", value.only_here), ("only in the saved set", value.only_there))
+        return str(value), [
+            line for label, state in sides if state is not None for line in _witness(label, state)
+        ]
+    if isinstance(value, Distribution):
+        enclosed = any(isinstance(p, Enclosure) for p in value.masses.values())
+        return "one distribution" + ", in proven enclosures" * enclosed, _table([value])
+    noun = "distribution" if isinstance(value, tuple) else "sentence"
+    lines = _table(value) if isinstance(value, tuple) else list(map(printable, value))
+    return f"{len(value):,} {noun}{'s' * (len(value) != 1)}", lines
+
+
+def _outcome(reply: Reply) -> list[str]:
+    expected, printed = reply.query.expected, reply.query.printed
+    remarks = []
+    if printed and reply.as_printed is not None:
+        wrong = f"NO MISPRINT: {printed.text} is right"
+        remarks.append(
+            style(printable(wrong), fg="red") if reply.as_printed else printable(f"printed as {printed.text}")
+        )
+    if expected and reply.met:
+        remarks.append(style("as expected", fg="green"))
+    elif expected:
+        word = "MISSED" if reply.met is False else "UNDECIDED"
+        remarks.append(style(printable(f"{word}: expected {expected.text}"), fg="red", bold=True))
+    return remarks
+
+
+def reply_text(reply: Reply, headings: Sequence[Heading], main_file: str) -> str:
+    headline, details = _value(reply.value, reply.query.kind, main_file)
+    evidence = [style(reply.evidence, fg="cyan")] if reply.evidence else []
+    labels = ", ".join([*evidence, *_outcome(reply)])
+    notes = (line for note in reply.notes for line in _wrapped(f"note: {note}"))
+    lines = [
+        *(_noted(*heading) for heading in headings),
+        _noted(f"? {reply.query.text}", reply.query.notion),
+        *_indented([f"{headline}   {labels}".rstrip(), *details, *notes]),
+    ]
+    return "\n".join(lines) + "\n"
+
+
+def judgement_text(judgement: Judgement) -> str:
+    verdict = style(judgement.verdict.upper(), fg=_COLOURS.get(judgement.verdict, "yellow"), bold=True)
+    labels = [each for each in (judgement.source, judgement.evidence) if each]
+    head = f"{verdict} {style(printable(judgement.id), bold=True)}"
+    head += _dim(f"   ({'; '.join(labels)})") if labels else ""
+    if not judgement.as_expected:
+        head += style(f"   MISSED: expected {judgement.expected or 'no counterexample'}", fg="red", bold=True)
+    body = [*_wrapped(judgement.statement), *map(_dim, _wrapped(f"scope: {judgement.scope}"))]
+    body += [f"| {printable(line)}" for line in (judgement.witness or "").splitlines()]
+    return "\n".join([head, *_indented([*body, *_wrapped(judgement.remark)])]) + "\n"
+
+
+def summary(verdicts: Sequence[str], missed: int) -> str:
+    counts = Counter(verdicts)
+    tally = ", ".join(f"{counts[verdict]} {verdict}" for verdict in Verdict if counts[verdict])
+    ending = (
+        style(f"{missed} missed.", fg="red", bold=True) if missed else style("All as expected.", fg="green")
+    )
+    return f"{len(verdicts)} claim{'s' * (len(verdicts) != 1)}: {tally}. {ending}"

@@ -1,0 +1,1 @@
+"""Belief revision by imaging, after Rens, Meyer and Casini (2016)."""

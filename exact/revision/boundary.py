@@ -1,0 +1,121 @@
+"""MaxASAP, boundary belief states, and the base that some states induce."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from fractions import Fraction
+
+from exact.core.deadline import check_time
+from exact.core.errors import InputError
+from exact.credal.distribution import Distribution
+from exact.credal.sets import CredalSet
+from exact.logic.formulas import Sentence, probability
+from exact.logic.grid import members
+from exact.solve.forms import Constraint, combined
+from exact.solve.lp import minimise
+
+
+def max_asap(beliefs: CredalSet, order: str | Sequence[str]) -> Distribution:
+    """Return the state that gives each world, in this order, as much as it can.
+
+    This is the lexicographic maximum of the set's closure. It agrees with Definition 3 of Rens,
+    Meyer and Casini (2016) wherever that definition has a value.
+
+    >>> print(max_asap(CredalSet("P(q) >= 0.6", atoms="q r"), "01 00 11 10"))
+    (3/5, 0, 2/5, 0)
+    """
+    space = beliefs.space
+    space.require_declared("MaxASAP")
+    worlds = [space.grid.world(name) for name in (order.split() if isinstance(order, str) else order)]
+    if sorted(worlds) != list(space.grid.worlds):
+        raise InputError(None, "this is not an order of the worlds", "list each possible world once")
+    beliefs._engine.require_member()
+    chain = beliefs._engine.linear()
+    constraints, total = list(chain.constraints), chain.stage.positive().form
+    masses: dict[int, Fraction] = {}
+    for world in worlds:
+        if sum(masses.values()) == 1:
+            break
+        mass = chain.stage.mass(1 << world)
+        optimum = minimise(combined([(-1, mass)]), total, constraints, space.grid.possible)
+        # The set has a member, so there is an optimum; and a maximum of 0 needs no new row.
+        if optimum is not None and optimum.value:
+            masses[world] = -optimum.value
+            constraints.append(Constraint(combined([(1, mass), (optimum.value, total)]), ">="))
+    return Distribution.of(space, masses)
+
+
+def boundary(beliefs: CredalSet) -> tuple[Distribution, ...]:
+    """Return the boundary belief states: MaxASAP under every order of the worlds.
+
+    >>> len(boundary(CredalSet("P(q) >= 0.6", atoms="q r")))
+    6
+
+    Source: Rens, Meyer and Casini (2016), Definition 4.
+    """
+    return beliefs._ask(lambda: "boundary", lambda: boundary_states(beliefs))
+
+
+def boundary_states(beliefs: CredalSet) -> tuple[Distribution, ...]:
+    """Walk the faces that maximising one world after another can reach. Orders that meet are merged."""
+    beliefs.space.require_declared("the list of boundary states")
+    vertices = beliefs._vertices
+    if len(vertices) == 1:
+        return vertices
+    levels: dict[int, dict[Fraction, int]] = {}
+    for i, vertex in enumerate(vertices):
+        for world, mass in vertex.measure.items():
+            by_mass = levels.setdefault(world, {})
+            by_mass[mass] = by_mass.get(mass, 0) | 1 << i
+    # For each world, the sets of vertices that give it the most, the next most, and so on.
+    rankings = [[by_mass[mass] for mass in sorted(by_mass, reverse=True)] for by_mass in levels.values()]
+    everything = (1 << len(vertices)) - 1
+    waiting, seen, reached = [(everything, rankings)], {everything}, 0
+    while waiting:
+        check_time()
+        face, rankings = waiting.pop()
+        tops = [
+            (next((face & level for level in ranking if face & level), face), ranking) for ranking in rankings
+        ]
+        undecided = [ranking for top, ranking in tops if top != face]
+        for top, _ in tops:
+            if top.bit_count() == 1:
+                reached |= top
+            elif top & ~reached and top not in seen:
+                seen.add(top)
+                waiting.append((top, undecided))
+    return tuple(vertices[i] for i in members(reached))
+
+
+def world_bounds(states: Sequence[Distribution]) -> list[Sentence]:
+    """Return sentences for each world's least and greatest probability among `states`, unless trivial."""
+    grid, zero = states[0].space.grid, Fraction(0)
+    seen: dict[int, list[Fraction]] = {}
+    for state in states:
+        for world, mass in state.measure.items():
+            seen.setdefault(world, []).append(mass)
+    sentences = []
+    for world in grid.worlds:
+        masses = seen.get(world, [])
+        if len(masses) == len(states):
+            sentences.append(Sentence((probability(grid.event(world), ">=", min(masses)),)))
+        if max(masses, default=zero) < 1:
+            sentences.append(Sentence((probability(grid.event(world), "<=", max(masses, default=zero)),)))
+    return sentences
+
+
+def envelope(states: Iterable[Distribution]) -> CredalSet:
+    """Return the belief base that some states induce: bounds on each world, and nothing else.
+
+    >>> from exact import Space
+    >>> envelope(Distribution(row, Space(atoms="q")) for row in ("1 0", "0.6 0.4")).sentences
+    ('P(q) >= 3/5', 'P(not q) <= 2/5')
+
+    Source: Rens, Meyer and Casini (2016), before Example 6.
+    """
+    listed = list(states)
+    if not listed:
+        raise InputError(None, "there are no states to take the envelope of", "give at least one")
+    for state in listed:
+        listed[0].space.require_same(state.space)
+    return CredalSet(space=listed[0].space).constrain(*world_bounds(listed))

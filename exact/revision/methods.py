@@ -1,0 +1,137 @@
+"""The ways to revise a credal set, or one distribution, by an observation."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Literal
+
+from exact.core.errors import InputError, Location, Undefined, suggestion
+from exact.credal.chain import Chain, Step, Taken
+from exact.credal.distribution import Distribution
+from exact.credal.linear import LinearEngine
+from exact.credal.point import PointEngine
+from exact.credal.sets import CredalSet
+from exact.credal.steps import Conditioning, most_entropic
+from exact.logic.formulas import Event
+from exact.logic.space import Space
+from exact.logic.writing import event_text
+from exact.revision.boundary import boundary_states, world_bounds
+from exact.revision.distance import HAMMING, Distance
+
+if TYPE_CHECKING:
+    from exact.revision.imaging import Imaging
+
+Method = Literal["imaging", "envelope", "cross-entropy", "maxent"]
+
+METHODS: dict[Method, str] = {
+    "imaging": "generalised imaging of every distribution",
+    "envelope": "each world's bounds over the images of the boundary states",
+    "cross-entropy": "each world's bounds over the boundary states, revised by minimum cross-entropy",
+    "maxent": "the generalised image of the most entropic distribution",
+}
+
+
+def require_method(name: str, location: Location | None = None) -> Method:
+    for method in METHODS:
+        if method == name:
+            return method
+    fix = suggestion(name, METHODS, f"use one of: {', '.join(METHODS)}")
+    raise InputError(location, f"there is no way to revise called '{name}'", fix)
+
+
+def _imaging(space: Space, observation: str | Event, distance: Distance) -> Imaging:
+    from exact.revision.imaging import Imaging
+
+    event = space.event(observation)
+    return space.grid.remember(("imaging", event, distance), lambda: Imaging(space.grid, event, distance))
+
+
+def revise(
+    beliefs: CredalSet,
+    observation: str | Event,
+    *,
+    using: Method = "imaging",
+    distance: Distance = HAMMING,
+    location: Location | None = None,
+) -> CredalSet:
+    """Return the beliefs after a certain observation, which may contradict them.
+
+    `imaging` takes the generalised image of every member, and loses nothing. `envelope`,
+    `cross-entropy` and `maxent` are the methods of Rens, Meyer and Casini (2016).
+
+    >>> print(revise(CredalSet("P(q) >= 0.6", atoms="q r"), "q xor r").probability("q and not r"))
+    [3/10, 1]
+    """
+    require_method(using)
+    space, imaging = beliefs.space, _imaging(beliefs.space, observation, distance)
+    line = str(imaging) if using == "imaging" else f"{imaging} using {using}"
+    entries = [line] if distance == HAMMING else [*distance.lines(), line, "distance hamming"]
+    notes = [f"the distance breaks the triangle inequality: {imaging.shortcut}"] if imaging.shortcut else []
+    step = Conditioning(space.grid, imaging.event) if using == "cross-entropy" else imaging
+    source = most_entropic(beliefs) if using == "maxent" else beliefs
+    engine = source._engine
+    if using in ("envelope", "cross-entropy"):
+        space.require_declared(f"revision using {using}")
+        # One distribution is its own envelope, and an empty set stays empty for the same reason.
+        has_states = not isinstance(engine, PointEngine) and engine.member is not None
+        states = (
+            [s for state in boundary_states(beliefs) if (s := _moved(state, step)) is not None]
+            if has_states
+            else []
+        )
+        if states:
+            notes += [
+                *engine.notes,
+                *["the boundary states are those of the closure"] * (not engine.chain.closed),
+            ]
+            induced = LinearEngine(space, Chain(space.grid, world_bounds(states)), certifiable=False)
+            return beliefs._successor(induced, *entries, notes=notes)
+    return beliefs._successor(engine.then(Taken(step, location)), *entries, notes=[*source._notes, *notes])
+
+
+def _moved(state: Distribution, step: Step) -> Distribution | None:
+    measure = step.push(state.measure)
+    return Distribution.normalised(state.space, measure) if measure else None
+
+
+def image(state: Distribution, observation: str, *, distance: Distance = HAMMING) -> Distribution:
+    """Return the generalised image: each world's mass is shared equally by its nearest observed worlds.
+
+    >>> print(image(Distribution("0.3 0.3 0.2 0.2", Space(atoms="q r")), "q xor r"))
+    (0, 11/20, 9/20, 0)
+
+    Source: Rens, Meyer and Casini (2016), Definition 2.
+    """
+    return _defined(
+        _moved(state, _imaging(state.space, observation, distance)), state.space.event(observation)
+    )
+
+
+def minimum_cross_entropy(state: Distribution, observation: str) -> Distribution:
+    """Return the distribution certain of `observation` that diverges least from `state`.
+
+    By Gibbs's inequality that is `state` conditioned on it. It raises `Undefined` if `state` rules it out.
+
+    >>> print(minimum_cross_entropy(Distribution("0.6 0.2 0.2 0", Space(atoms="q r")), "q"))
+    (3/4, 1/4, 0, 0)
+
+    Source: Rens, Meyer and Casini (2016), Definition 8.
+    """
+    event = state.space.event(observation)
+    return _defined(_moved(state, Conditioning(state.space.grid, event)), event)
+
+
+def _defined(state: Distribution | None, observation: Event) -> Distribution:
+    if state is None:
+        raise Undefined(f"{event_text(observation)} is impossible where it is observed")
+    return state
+
+
+def nearest(space: Space, world: str, observation: str, *, distance: Distance = HAMMING) -> tuple[str, ...]:
+    """Return the worlds of `observation` that are nearest to `world`: the paper's `Min`.
+
+    >>> nearest(Space(atoms="q r"), "11", "q xor r")
+    ('10', '01')
+    """
+    return tuple(
+        map(space.grid.name, _imaging(space, observation, distance).targets(space.grid.world(world)))
+    )

@@ -1,0 +1,167 @@
+"""The revised simplex method in integers, from any basis.
+
+A good basis is confirmed in one pass. From a bad one, pivots first reduce the total violation,
+and then the cost.
+"""
+
+from __future__ import annotations
+
+from fractions import Fraction
+from operator import mul
+from typing import NamedTuple
+
+from exact.core.deadline import check_time
+from exact.logic.grid import members
+from exact.solve.matrices import Square, independent
+from exact.solve.program import Basis, Program
+
+# Up to this many columns are simply listed.
+LISTED = 64
+# After this many pivots without progress, Bland's rule takes over, which cannot cycle.
+_PATIENCE = 40
+
+
+class Outcome(NamedTuple):
+    """An optimum with its multipliers; or, without a measure, multipliers that refute the rows."""
+
+    measure: dict[int, Fraction] | None
+    multipliers: list[Fraction]
+
+
+def simplex(program: Program, start: Basis) -> Outcome:
+    return _Simplex(program, start).run()
+
+
+class _Simplex:
+    """Variables are numbered: first each row's slack, then the columns in the order they were met."""
+
+    def __init__(self, program: Program, start: Basis) -> None:
+        self.program, self.height = program, len(program.rows)
+        self.complete = program.width <= LISTED
+        self.pool = list(members(program.allowed)) if self.complete else list(start.columns)
+        self.entries = program.entries(self.pool)
+        self.basic = [self.pool.index(column) for column in start.columns]
+        self.tight = list(start.rows)
+        # Violations are weighed as HiGHS weighs them, so that its basis is optimal here too.
+        top = max(program.sizes) << 40
+        self.weights = [top // size for size in program.sizes]
+
+    def run(self) -> Outcome:
+        stalled = 0
+        while True:
+            check_time()
+            square, masses, denominator = self._factorise()
+            rows = self.program.rows
+            slacks = self._slacks(masses, [-row.bound * denominator for row in rows])
+            violations = [
+                weight if slack < 0 else -weight if slack and row.equality else 0
+                for row, slack, weight in zip(rows, slacks, self.weights, strict=False)
+            ]
+            feasible = not any(violations) and all(mass >= 0 for mass in masses)
+            duals, scale = self._duals(square, masses, violations, feasible)
+            bland = stalled > _PATIENCE
+            entering = self._entering(duals, scale * feasible, bland)
+            if entering is None:
+                support = zip(self.basic, masses, strict=True)
+                measure = {self.pool[k]: Fraction(mass, denominator) for k, mass in support if mass}
+                return Outcome(measure if feasible else None, [Fraction(dual, scale) for dual in duals])
+            moved = self._pivot(square, entering, masses, slacks, bland)
+            stalled = 0 if moved else stalled + 1
+
+    def _block(self) -> list[list[int]]:
+        return [[self.entries[k][i] for i in self.tight] for k in self.basic]
+
+    def _factorise(self) -> tuple[Square, list[int], int]:
+        if len(self.basic) == len(self.tight):
+            square = Square(self._block())
+            try:
+                return square, *square.solve([self.program.rows[i].bound for i in self.tight])
+            except ZeroDivisionError:
+                pass
+        # Floats took a singular matrix for a basis. Keep as much of it as is regular.
+        self.basic = [self.basic[k] for k in independent(self._block())]
+        self.tight = [self.tight[i] for i in independent(list(zip(*self._block(), strict=True)))]
+        return self._factorise()
+
+    def _slacks(self, masses: list[int], offsets: list[int]) -> list[int]:
+        if not masses:
+            return offsets
+        rows = zip(*(self.entries[k] for k in self.basic), strict=True)
+        tight = set(self.tight)
+        return [
+            0 if i in tight else offset + sum(map(mul, row, masses))
+            for i, (offset, row) in enumerate(zip(offsets, rows, strict=False))
+        ]
+
+    def _duals(
+        self, square: Square, masses: list[int], violations: list[int], feasible: bool
+    ) -> tuple[list[int], int]:
+        if feasible:
+            costs = [self.entries[k][-1] for k in self.basic]
+        else:
+            penalty = max(self.program.sizes) << 40
+            costs = [
+                -penalty * (mass < 0) - sum(map(mul, violations, self.entries[k]))
+                for k, mass in zip(self.basic, masses, strict=True)
+            ]
+        solution, scale = square.solve(costs, transposed=True)
+        duals = [violation * scale for violation in violations]
+        for i, dual in zip(self.tight, solution, strict=True):
+            duals[i] = dual
+        return duals, scale
+
+    def _entering(self, duals: list[int], cost_weight: int, bland: bool) -> int | None:
+        """Choose a variable whose reduced cost is negative."""
+        if not cost_weight and not any(duals):
+            return None
+        rows, sizes = self.program.rows, self.program.sizes
+        weights = [*(-dual for dual in duals), cost_weight]
+        basic = set(self.basic)
+        prices = [(duals[i] * sizes[i], i) for i in sorted(self.tight) if not rows[i].equality]
+        prices += [
+            (sum(map(mul, weights, entries)), self.height + k)
+            for k, entries in enumerate(self.entries)
+            if k not in basic
+        ]
+        improving = [pair for pair in prices if pair[0] < 0]
+        if improving:
+            return (improving[0] if bland else min(improving))[1]
+        column = None if self.complete else self.program.negative(weights)
+        if column is None:
+            return None
+        self.pool.append(column)
+        self.entries += self.program.entries([column])
+        return self.height + len(self.pool) - 1
+
+    def _pivot(
+        self, square: Square, entering: int, masses: list[int], slacks: list[int], bland: bool
+    ) -> bool:
+        """Raise `entering` until another variable reaches zero, and swap the two. Tell whether it rose."""
+        if entering < self.height:
+            rates, _ = square.solve([int(i == entering) for i in self.tight])
+            slack_rates = self._slacks(rates, [0] * self.height)
+        else:
+            column = self.entries[entering - self.height]
+            rates, scale = square.solve([-column[i] for i in self.tight])
+            slack_rates = self._slacks(rates, [entry * scale for entry in column[:-1]])
+        moving = [
+            (self.height + k, x, rate, False) for k, x, rate in zip(self.basic, masses, rates, strict=True)
+        ]
+        moving += [
+            (i, slack, rate, row.equality)
+            for i, (row, slack, rate) in enumerate(zip(self.program.rows, slacks, slack_rates, strict=True))
+        ]
+        step, _, leaving = min(
+            (Fraction(-value, rate), 0 if bland else -abs(rate), variable)
+            for variable, value, rate, fixed in moving
+            if (rate < 0 <= value) or (rate > 0 and (value < 0 or (fixed and not value)))
+        )
+        if entering < self.height:
+            self.tight.remove(entering)
+        else:
+            self.basic.append(entering - self.height)
+        if leaving < self.height:
+            self.tight.append(leaving)
+        else:
+            self.basic.remove(leaving - self.height)
+        return step > 0

@@ -1,0 +1,630 @@
+"""The certificate checker. It uses only the standard library, and runs alone:
+
+    python verify.py CERTIFICATE...
+
+It rebuilds everything from the problem that the certificate states, searches for nothing, and
+rejects whatever it does not recognise. `docs/certificates.md` specifies the format.
+"""
+
+from __future__ import annotations
+
+import hashlib
+import json
+import re
+import sys
+from collections.abc import Iterable, Sequence
+from decimal import Decimal
+from fractions import Fraction
+from functools import reduce
+from math import lcm, prod
+from operator import add, and_, mul, or_, xor
+from typing import Any, NamedTuple
+
+FORMAT, VERSION = "exact certificate", 1
+MAX_BYTES = 200_000_000
+MAX_DIGITS = 1_000_000
+MAX_TABLE = 2**22
+MAX_WORK = 200_000_000
+
+Json = Any
+# ("in", variable, values), with both as positions; or a connective followed by its parts.
+Event = tuple[Any, ...]
+World = tuple[int, ...]
+Scope = tuple[int, ...]
+Gamble = list[tuple[Fraction, Event]]
+# A linear function of the first distribution: terms c * mass(event) after some number of steps.
+Form = list[tuple[Fraction, int, Event]]
+
+TRUE: Event = ("and",)
+NEGATIONS = {"<=": [">"], "<": [">="], "=": ["<", ">"], ">": ["<="], ">=": ["<"]}
+
+
+class Rejected(Exception):
+    """The certificate does not prove its conclusion."""
+
+
+class TooLarge(Rejected):
+    """Checking would exceed a stated limit."""
+
+
+def require(condition: object, complaint: str) -> None:
+    if not condition:
+        raise Rejected(complaint)
+
+
+def fields(data: Json, *names: str) -> list[Json]:
+    require(type(data) is dict and set(data) == set(names), f"expected exactly the fields {', '.join(names)}")
+    return [data[name] for name in names]
+
+
+def items(data: Json, length: int | None = None) -> list[Json]:
+    require(type(data) is list, "expected a list")
+    require(length in (None, len(data)), f"expected a list of {length} items")
+    return list(data)
+
+
+def flag(data: Json) -> bool:
+    require(type(data) is bool, "expected true or false")
+    return bool(data)
+
+
+def label(data: Json) -> str:
+    require(type(data) is str and data.isprintable() and '"' not in data, "expected a printable name")
+    return str(data)
+
+
+def number(data: Json) -> Fraction:
+    match = type(data) is str and re.fullmatch(r"(0|-?[1-9][0-9]*)(?:/([1-9][0-9]*))?", data)
+    if not match:
+        raise Rejected('expected a number such as "3/10"')
+    if len(data) > MAX_DIGITS:
+        raise TooLarge("a number is too long")
+    # Through Decimal, since int() refuses more than 4,300 digits.
+    denominator = int(Decimal(match[2] or 1))
+    value = Fraction(int(Decimal(match[1])), denominator)
+    require(value.denominator == denominator and match[2] != "1", "a number is not in lowest terms")
+    return value
+
+
+def show(value: Fraction) -> str:
+    return f"{Decimal(value.numerator)}/{Decimal(value.denominator)}".removesuffix("/1")
+
+
+def quoted(name: str) -> str:
+    return name if re.fullmatch(r"\w+", name) else f'"{name}"'
+
+
+class Table(NamedTuple):
+    """A function of the variables in `scope`, the last changing fastest, over one denominator."""
+
+    scope: Scope
+    cells: list[int]
+    denominator: int = 1
+
+
+class Worlds:
+    """The variables and facts, and functions of a few variables at a time."""
+
+    def __init__(self, variables: Json, facts: Json) -> None:
+        self.names: list[str] = []
+        self.values: list[list[str]] = []
+        for variable in items(variables):
+            name, values = fields(variable, "name", "values")
+            self.names.append(label(name))
+            self.values.append([label(value) for value in items(values)])
+            require(values and len(set(values)) == len(values), "a variable needs values, all different")
+        self.axes = {name: axis for axis, name in enumerate(self.names)}
+        require(len(self.axes) == len(self.names), "two variables have the same name")
+        self.positions = [{value: i for i, value in enumerate(values)} for values in self.values]
+        self.work = 0
+        self.facts = [self.event(fact) for fact in items(facts)]
+        self.fact_tables = [self.table(fact) for fact in self.facts]
+
+    def axis(self, name: Json) -> int:
+        require(label(name) in self.axes, "a variable is not declared")
+        return self.axes[name]
+
+    def value(self, axis: int, value: Json) -> int:
+        require(label(value) in self.positions[axis], "a value is not declared")
+        return self.positions[axis][value]
+
+    def world(self, data: Json) -> World:
+        world = tuple(self.value(axis, value) for axis, value in enumerate(items(data, len(self.names))))
+        require(all(self.at(table, [world])[0] for table in self.fact_tables), "a world breaks a fact")
+        return world
+
+    def event(self, data: Json) -> Event:
+        require(items(data), "an event is empty")
+        connective, *parts = data
+        if connective == "in":
+            name, values = items(parts, 2)
+            axis = self.axis(name)
+            return ("in", axis, tuple(self.value(axis, value) for value in items(values)))
+        require(connective in ("and", "or", "xor", "not", "->", "<->"), "a connective is unknown")
+        return (connective, *map(self.event, items(parts, {"not": 1, "->": 2, "<->": 2}.get(connective))))
+
+    def text(self, event: Event, nested: bool = False) -> str:
+        connective, *parts = event
+        if connective == "in":
+            name, values = self.names[parts[0]], [self.values[parts[0]][i] for i in parts[1]]
+            if name and values == ["1"] and self.values[parts[0]] == ["1", "0"]:
+                return quoted(name)
+            listed = "{" + ", ".join(map(quoted, values)) + "}"
+            return f"{quoted(name)} in {listed}" if name else listed
+        if connective == "not":
+            return f"not {self.text(parts[0], True)}"
+        if not parts:
+            return "true" if connective == "and" else "false"
+        joined = f" {connective} ".join(self.text(part, True) for part in parts)
+        return f"({joined})" if nested else joined
+
+    def size(self, scope: Iterable[int]) -> int:
+        """Return the size of a table that is about to be made, if the limits allow it."""
+        size = prod(len(self.values[axis]) for axis in scope)
+        self.work += size
+        if size > MAX_TABLE or self.work > MAX_WORK:
+            raise TooLarge("the problem needs tables that are too large")
+        return size
+
+    def strides(self, scope: Scope) -> dict[int, int]:
+        strides, stride = {}, 1
+        for axis in reversed(scope):
+            strides[axis] = stride
+            stride *= len(self.values[axis])
+        return strides
+
+    def at(self, table: Table, worlds: Sequence[World]) -> list[int]:
+        places = [0] * len(worlds)
+        for axis, stride in self.strides(table.scope).items():
+            places = [place + world[axis] * stride for place, world in zip(places, worlds, strict=True)]
+        return [table.cells[place] for place in places]
+
+    def mentioned(self, event: Event) -> set[int]:
+        return {event[1]} if event[0] == "in" else set().union(*map(self.mentioned, event[1:]))
+
+    def table(self, event: Event) -> Table:
+        """Return the indicator of `event`, computed on integers that have one bit a cell."""
+        scope = tuple(sorted(self.mentioned(event)))
+        size, strides = self.size(scope), self.strides(scope)
+        ones = (1 << size) - 1
+
+        def bits(event: Event) -> int:
+            if event[0] == "in":
+                chosen, count = set(event[2]), len(self.values[event[1]])
+                period = "".join("01"[value in chosen] * strides[event[1]] for value in range(count))
+                return int(period * (size // len(period)), 2)
+            parts = map(bits, event[1:])
+            if event[0] == "->":
+                return (ones ^ next(parts)) | next(parts)
+            # `not` has one part and `<->` has two: both say that an even number hold.
+            operation, start = {"and": (and_, ones), "or": (or_, 0), "xor": (xor, 0)}.get(
+                event[0], (xor, ones)
+            )
+            return int(reduce(operation, parts, start))
+
+        return Table(scope, list(map(int, format(bits(event), f"0{size}b"))))
+
+    def spread(self, table: Table, scope: Scope) -> list[int]:
+        """Return the cells of the same function, as a table over more variables or in another order."""
+        if table.scope == scope:
+            return table.cells
+        self.size(scope)
+        strides, places = self.strides(table.scope), [0]
+        for axis in reversed(scope):
+            stride, count = strides.get(axis, 0), len(self.values[axis])
+            places = [p + v * stride for v in range(count) for p in places] if stride else places * count
+        return [table.cells[place] for place in places]
+
+    def never_negative(self, terms: Iterable[tuple[Fraction, Table]]) -> bool:
+        """Tell whether a weighted sum of tables is non-negative in every possible world.
+
+        Its minimum is found by eliminating one variable at a time.
+        """
+        weighted = [(weight / table.denominator, table) for weight, table in terms if weight]
+        common = lcm(*(weight.denominator for weight, _ in weighted))
+        tables = []
+        for weight, table in weighted:
+            factor = weight.numerator * (common // weight.denominator)
+            tables.append(Table(table.scope, [factor * cell for cell in table.cells]))
+        # This lifts each world that breaks a fact to zero or above.
+        lift = sum(max(map(abs, table.cells)) for table in tables)
+        tables += [
+            Table(fact.scope, [0 if cell else lift for cell in fact.cells]) for fact in self.fact_tables
+        ]
+        neighbours: dict[int, set[int]] = {}
+        for table in tables:
+            for axis in table.scope:
+                neighbours.setdefault(axis, set()).update(table.scope)
+        while neighbours:
+            axis = min(neighbours, key=lambda axis: len(neighbours[axis]))
+            total = Table((axis,), [0] * len(self.values[axis]))
+            for table in sorted((t for t in tables if axis in t.scope), key=lambda t: len(t.cells)):
+                scope = (axis, *sorted({*total.scope, *table.scope} - {axis}))
+                total = Table(scope, list(map(add, self.spread(total, scope), self.spread(table, scope))))
+            tables = [table for table in tables if axis not in table.scope]
+            tables.append(Table(total.scope[1:], list(map(min, self.fibres(total.cells, axis)))))
+            for other in total.scope:
+                neighbours[other] = neighbours[other].union(total.scope) - {axis}
+            del neighbours[axis]
+        return sum(table.cells[0] for table in tables) >= 0
+
+    def fibres(self, cells: list[Any], axis: int) -> Iterable[tuple[Any, ...]]:
+        """Group the cells that differ only in `axis`, which must be the table's first variable."""
+        width = len(cells) // len(self.values[axis])
+        return zip(*(cells[start : start + width] for start in range(0, len(cells), width)), strict=True)
+
+
+class Conditioning:
+    """Discards the mass outside an event."""
+
+    def __init__(self, worlds: Worlds, line: Json) -> None:
+        event = worlds.event(*fields(line, "condition"))
+        self.worlds, self.kept, self.text = worlds, worlds.table(event), f"condition on {worlds.text(event)}"
+
+    def pull(self, table: Table) -> Table:
+        scope = tuple(sorted({*table.scope, *self.kept.scope}))
+        cells = map(mul, self.worlds.spread(table, scope), self.worlds.spread(self.kept, scope))
+        return Table(scope, list(cells), table.denominator)
+
+
+# Of some worlds of the observation: the least distance, how many lie at it, and their values' sum.
+Nearest = tuple[int, int, int]
+
+
+def nearest(candidates: Iterable[Nearest]) -> Nearest:
+    least = count = total = 0
+    for distance, more, value in candidates:
+        if more and (not count or distance < least):
+            least, count, total = distance, more, value
+        elif distance == least:
+            count, total = count + more, total + value
+    return least, count, total
+
+
+class Imaging:
+    """Shares each world's mass equally among the nearest possible worlds of the observation."""
+
+    def __init__(self, worlds: Worlds, line: Json) -> None:
+        observation, weights, pairs = fields(line, "revise", "weights", "pairs")
+        self.worlds, event = worlds, worlds.event(observation)
+        costs = [number(weight) for weight in items(weights, len(worlds.names))]
+        self.text = f"revise by {worlds.text(event)}"
+        if any(cost != 1 for cost in costs):
+            self.text += ", with weights " + ", ".join(map(show, costs))
+        stated: dict[World, dict[World, Fraction]] = {}
+        for pair in items(pairs):
+            first, second, distance = items(pair, 3)
+            here, there = worlds.world(first), worlds.world(second)
+            require(here != there and there not in stated.get(here, {}), "a pair of worlds is repeated")
+            stated.setdefault(here, {})[there] = stated.setdefault(there, {})[here] = number(distance)
+            self.text += f", distance ({', '.join(first)}) to ({', '.join(second)}) = {distance}"
+        lengths = [*costs, *(length for row in stated.values() for length in row.values())]
+        require(all(length > 0 for length in lengths), "a distance is not positive")
+        common = lcm(*(length.denominator for length in lengths))
+        self.costs = [int(cost * common) for cost in costs]
+        self.pairs = {w: {v: int(length * common) for v, length in row.items()} for w, row in stated.items()}
+        # A variable changes only if the observation reaches it through facts, or a pair is stated.
+        self.moving = set(range(len(costs))) if stated else worlds.mentioned(event)
+        scopes = [set(table.scope) for table in worlds.fact_tables]
+        while linked := [scope for scope in scopes if scope & self.moving and not scope <= self.moving]:
+            self.moving.update(*linked)
+        facts = [fact for fact, scope in zip(worlds.facts, scopes, strict=True) if scope <= self.moving]
+        self.target = worlds.table(("and", event, *facts))
+
+    def pull(self, table: Table) -> Table:
+        """Return, for each world, the mean of `table` over its nearest worlds; 0 if there are none."""
+        worlds = self.worlds
+        if self.moving.isdisjoint(table.scope) and any(self.target.cells):
+            return table
+        scope = tuple(sorted(self.moving.union(table.scope)))
+        values, target = worlds.spread(table, scope), worlds.spread(self.target, scope)
+        cells = [(0, inside, inside * value) for inside, value in zip(target, values, strict=True)]
+        # Distance is a sum over the variables, so they can be let change one after another.
+        for axis in scope:
+            worlds.size(scope)
+            turned: list[Nearest] = []
+            for fibre in worlds.fibres(cells, axis):
+                least, count, total = nearest(fibre)
+                moved = (least + self.costs[axis], count, total)
+                turned += [cell if cell[1] and cell[0] == least else nearest((cell, moved)) for cell in fibre]
+            cells = turned
+        places = Table(scope, list(range(len(cells))))
+        for world, stated in self.pairs.items():
+            worlds.size(scope)
+            distances = [0]
+            for axis, cost in enumerate(self.costs):
+                steps = [cost * (value != world[axis]) for value in range(len(worlds.values[axis]))]
+                distances = [distance + step for distance in distances for step in steps]
+            for place, distance in zip(worlds.at(places, list(stated)), stated.values(), strict=True):
+                distances[place] = distance
+            candidates = zip(distances, target, map(mul, target, values), strict=True)
+            cells[worlds.at(places, [world])[0]] = nearest(candidates)
+        common = lcm(*{count for _, count, _ in cells if count})
+        means = [total * (common // count) if count else 0 for _, count, total in cells]
+        return Table(scope, means, table.denominator * common)
+
+
+class Assessment(NamedTuple):
+    """`E(gamble | given) relation bound` after `stage` steps, multiplied out."""
+
+    gamble: Gamble
+    given: Event
+    relation: str
+    bound: Fraction
+    stage: int
+
+    @property
+    def form(self) -> Form:
+        """What the assessment says is zero, positive or non-negative."""
+        terms = [(c, event if self.given == TRUE else ("and", event, self.given)) for c, event in self.gamble]
+        terms.append((-self.bound, self.given))
+        return [(-c if "<" in self.relation else c, self.stage, event) for c, event in terms]
+
+    @property
+    def strict(self) -> bool:
+        return "=" not in self.relation
+
+
+class Witness:
+    """A distribution on the possible worlds, before any step."""
+
+    def __init__(self, problem: Problem, data: Json) -> None:
+        entries = [fields(entry, "world", "probability") for entry in items(data)]
+        self.problem, self.support = problem, [problem.worlds.world(world) for world, _ in entries]
+        masses = [number(mass) for _, mass in entries]
+        require(all(mass > 0 for mass in masses), "a witness has a probability that is not positive")
+        common = lcm(*(mass.denominator for mass in masses))
+        self.masses = [mass.numerator * (common // mass.denominator) for mass in masses]
+        require(sum(self.masses) == common, "a witness does not sum to 1")
+        self.known: dict[tuple[int, Event], tuple[int, int]] = {}
+
+    def sign(self, assessment: Assessment) -> int:
+        numerator, denominator = 0, 1
+        for coefficient, stage, event in assessment.form:
+            if (stage, event) not in self.known:
+                table = self.problem.pulled(stage, event)
+                cells = self.problem.worlds.at(table, self.support)
+                self.known[stage, event] = sum(map(mul, self.masses, cells)), table.denominator
+            mass, divisor = self.known[stage, event]
+            divisor *= coefficient.denominator
+            numerator = numerator * divisor + coefficient.numerator * mass * denominator
+            denominator *= divisor
+        return (numerator > 0) - (numerator < 0)
+
+    def meets(self, assessment: Assessment) -> bool:
+        sign = self.sign(assessment)
+        return sign == 0 if assessment.relation == "=" else sign > 0 if assessment.strict else sign >= 0
+
+    def must_meet(self, assessments: Iterable[Assessment]) -> None:
+        require(
+            all(map(self.meets, assessments)),
+            "a witness breaks a sentence, or a condition is impossible in it",
+        )
+
+
+class Problem:
+    """A set of distributions: some worlds, then sentences and steps in order."""
+
+    def __init__(self, data: Json) -> None:
+        variables, facts, lines = fields(data, "variables", "facts", "lines")
+        self.worlds = Worlds(variables, facts)
+        self.steps: list[Conditioning | Imaging] = []
+        self.sentences: dict[int, list[Assessment]] = {}
+        self.lines: list[str] = []
+        for position, line in enumerate(items(lines)):
+            require(type(line) is dict, "a line is not an object")
+            if "sentence" in line:
+                self.sentences[position] = self.sentence(*fields(line, "sentence"))
+                self.lines.append(self.text(self.sentences[position]))
+            else:
+                self.steps.append((Imaging if "revise" in line else Conditioning)(self.worlds, line))
+                self.lines.append(self.steps[-1].text)
+        self.assessments = [assessment for sentence in self.sentences.values() for assessment in sentence]
+        self.tables: dict[tuple[int, Event], Table] = {}
+
+    def gamble(self, data: Json) -> Gamble:
+        terms = (items(term, 2) for term in items(data))
+        return [(number(coefficient), self.worlds.event(event)) for coefficient, event in terms]
+
+    def sentence(self, data: Json) -> list[Assessment]:
+        assessments = []
+        for entry in items(data):
+            gamble, given, relation, bound = fields(entry, "gamble", "given", "relation", "bound")
+            require(label(relation) in NEGATIONS, "a relation is unknown")
+            condition = self.worlds.event(given)
+            assessments.append(
+                Assessment(self.gamble(gamble), condition, relation, number(bound), len(self.steps))
+            )
+        require(assessments, "a sentence is empty")
+        return assessments
+
+    def expectation_text(self, gamble: Gamble, given: Event) -> str:
+        bar = "" if given == TRUE else f" | {self.worlds.text(given)}"
+        if len(gamble) == 1 and gamble[0][0] == 1:
+            return f"P({self.worlds.text(gamble[0][1])}{bar})"
+        return f"E({' + '.join(f'{show(c)}*[{self.worlds.text(e)}]' for c, e in gamble) or 0}{bar})"
+
+    def text(self, sentence: list[Assessment]) -> str:
+        return ", ".join(
+            f"{self.expectation_text(a.gamble, a.given)} {a.relation} {show(a.bound)}" for a in sentence
+        )
+
+    def positive(self, event: Event) -> Assessment:
+        """Say that `event` has mass after the last step."""
+        return Assessment([(Fraction(1), event)], TRUE, ">", Fraction(0), len(self.steps))
+
+    def pulled(self, stage: int, event: Event) -> Table:
+        """Return how much of each world's mass lies in `event` after `stage` steps."""
+        if (stage, event) not in self.tables:
+            table = self.worlds.table(event)
+            for step in reversed(self.steps[:stage]):
+                table = step.pull(table)
+            self.tables[stage, event] = table
+        return self.tables[stage, event]
+
+    def derive(self, goal: Form, premises: list[Assessment], data: Json) -> list[Assessment]:
+        """Check that `goal` is nowhere below a combination of the premises. Return those that it uses."""
+        total: dict[tuple[int, Event], Fraction] = {}
+        terms, used = list(goal), []
+        for premise, multiplier in zip(premises, items(data, len(premises)), strict=True):
+            if multiplier != "0":
+                weight = number(multiplier)
+                require(weight > 0 or premise.relation == "=", "an inequality has a negative multiplier")
+                terms += [(-weight * c, stage, event) for c, stage, event in premise.form]
+                used.append(premise)
+        for coefficient, stage, event in terms:
+            total[stage, event] = total.get((stage, event), 0) + coefficient
+        require(
+            self.worlds.never_negative((c, self.pulled(*key)) for key, c in total.items()),
+            "the multipliers fail in some world",
+        )
+        return used
+
+    def refute(self, premises: list[Assessment], multipliers: Json) -> None:
+        """Check that no distribution meets the premises: they add up to 0 > 0."""
+        used = self.derive([], premises, multipliers)
+        require(any(premise.strict for premise in used), "a refutation uses no strict inequality")
+
+    def statement(self, conclusion: str) -> str:
+        lines = [
+            f"{f'variable {quoted(name)}:' if name else 'outcomes'} {' '.join(map(quoted, values))}"
+            for name, values in zip(self.worlds.names, self.worlds.values, strict=True)
+        ]
+        if all(self.worlds.names) and all(values == ["1", "0"] for values in self.worlds.values):
+            lines = [" ".join(["atoms", *map(quoted, self.worlds.names)])]
+        lines += [f"fact {self.worlds.text(fact)}" for fact in self.worlds.facts] + self.lines
+        return "\n".join(["given", *(f"  {line}" for line in lines), conclusion])
+
+
+def check_end(problem: Problem, end: Assessment, is_open: bool, evidence: Json) -> None:
+    """Check that `end` holds throughout the set, that no better bound does, and whether it is attained."""
+    multipliers, witness, *member = fields(evidence, "multipliers", "witness", *["member"] * is_open)
+    used = problem.derive(end.form, problem.assessments, multipliers)
+    condition, limit = problem.positive(end.given), Witness(problem, witness)
+    limit.must_meet([condition, end._replace(relation="=")])
+    if not is_open:
+        limit.must_meet(problem.assessments)
+        return
+    # Mixtures of the member and the witness lie in the set, and come as near the end as we like.
+    limit.must_meet(a._replace(relation=a.relation + "=") if a.strict else a for a in problem.assessments)
+    Witness(problem, member[0]).must_meet([condition, *problem.assessments])
+    require(any(premise.strict for premise in used), "an open end uses no strict inequality")
+
+
+def check_bounds(problem: Problem, conclusion: Json, evidence: Json) -> str:
+    names = ("kind", "gamble", "given", "lower", "upper", "lower_open", "upper_open")
+    _, terms, condition, lower, upper, lower_open, upper_open = fields(conclusion, *names)
+    gamble, given, stage = problem.gamble(terms), problem.worlds.event(condition), len(problem.steps)
+    below, above = fields(evidence, "lower", "upper")
+    check_end(problem, Assessment(gamble, given, ">=", number(lower), stage), flag(lower_open), below)
+    check_end(problem, Assessment(gamble, given, "<=", number(upper), stage), flag(upper_open), above)
+    interval = f"{'[('[lower_open]}{lower}, {upper}{'])'[upper_open]}"
+    return f"the values of {problem.expectation_text(gamble, given)} are exactly {interval}"
+
+
+def check_consistent(problem: Problem, conclusion: Json, evidence: Json) -> str:
+    fields(conclusion, "kind")
+    Witness(problem, *fields(evidence, "witness")).must_meet([*problem.assessments, problem.positive(TRUE)])
+    return "some distribution is left"
+
+
+def check_inconsistent(problem: Problem, conclusion: Json, evidence: Json) -> str:
+    conflict = items(fields(conclusion, "kind", "conflict")[1])
+    require(
+        all(type(line) is int and line in problem.sentences for line in conflict), "a conflict is no sentence"
+    )
+    multipliers, witnesses = fields(evidence, "multipliers", "without")
+
+    def premises(left_out: int | None) -> list[Assessment]:
+        kept = (a for line in conflict if line != left_out for a in problem.sentences[line])
+        return [*kept, problem.positive(TRUE)]
+
+    problem.refute(premises(None), multipliers)
+    for line, witness in zip(conflict, items(witnesses, len(conflict)), strict=True):
+        Witness(problem, witness).must_meet(premises(line))
+    listed = "; ".join(problem.lines[line] for line in conflict) or "no sentence at all"
+    return f"no distribution is left, and a minimal conflict is: {listed}"
+
+
+def check_sentence(problem: Problem, conclusion: Json, evidence: Json) -> str:
+    kind, data, value = fields(conclusion, "kind", "sentence", "value")
+    sentence = problem.sentence(data)
+    premises = [*problem.assessments, *(problem.positive(assessment.given) for assessment in sentence)]
+    if flag(value) == (kind == "possible"):
+        witness = Witness(problem, *fields(evidence, "witness"))
+        witness.must_meet(premises)
+        require(all(map(witness.meets, sentence)) == value, "the witness does not settle the sentence")
+    else:
+        denials = [[a._replace(relation=other)] for a in sentence for other in NEGATIONS[a.relation]]
+        cases = denials if value else [sentence]
+        refutations = items(fields(evidence, "refutations")[0], len(cases))
+        for case, multipliers in zip(cases, refutations, strict=True):
+            problem.refute([*premises, *case], multipliers)
+    which = ("every" if value else "not every") if kind == "entails" else ("some" if value else "no")
+    where = " in which its conditions are possible" if any(a.given != TRUE for a in sentence) else ""
+    return f"{which} distribution{where} has {problem.text(sentence)}"
+
+
+CHECKS = {
+    "bounds": check_bounds,
+    "consistent": check_consistent,
+    "inconsistent": check_inconsistent,
+    "entails": check_sentence,
+    "possible": check_sentence,
+}
+
+
+def digest(certificate: Json) -> str:
+    """Hash all else in a certificate. This catches edits that leave a valid proof of something else."""
+    content = {key: value for key, value in certificate.items() if key != "digest"}
+    return hashlib.sha256(json.dumps(content, sort_keys=True, separators=(",", ":")).encode()).hexdigest()
+
+
+def verify(certificate: Json) -> str:
+    """Return the statement that a certificate proves, or raise `Rejected`."""
+    names = ("format", "version", "problem", "conclusion", "evidence", "digest")
+    form, version, problem, conclusion, evidence, seal = fields(certificate, *names)
+    require(form == FORMAT, "this is not a certificate")
+    require(type(version) is int and version == VERSION, "the version is unknown to this checker")
+    require(type(conclusion) is dict and label(conclusion.get("kind")) in CHECKS, "the conclusion is unknown")
+    try:
+        stated = Problem(problem)
+        statement = stated.statement(CHECKS[conclusion["kind"]](stated, conclusion, evidence))
+    except RecursionError:
+        raise TooLarge("an event is nested too deeply") from None
+    require(seal == digest(certificate), "the certificate was altered after it was made")
+    return statement
+
+
+def without_repeats(pairs: list[tuple[str, Json]]) -> Json:
+    require(len(dict(pairs)) == len(pairs), "a field is given twice")
+    return dict(pairs)
+
+
+def main(paths: Sequence[str]) -> int:
+    """Check each file. Return 0 if all are accepted, 2 if one cannot be read as JSON, else 1."""
+    status = 0 if paths else 2
+    if not paths:
+        print("usage: python verify.py CERTIFICATE...", file=sys.stderr)
+    for path in paths:
+        name = path if path.isprintable() else ascii(path)
+        try:
+            with open(path, "rb") as file:
+                data = file.read(MAX_BYTES + 1)
+            require(len(data) <= MAX_BYTES, "the file is too large")
+            certificate = json.loads(data, object_pairs_hook=without_repeats)
+            print(f"{name}: accepted\n{verify(certificate)}\n")
+        except Rejected as reason:
+            print(f"{name}: REJECTED: {reason}\n")
+            status = max(status, 1)
+        except (OSError, ValueError, RecursionError) as error:
+            where = f"{getattr(error, 'lineno', 1)}:{getattr(error, 'colno', 1)}"
+            print(f"{name}:{where}: error: cannot read it as JSON: {error}", file=sys.stderr)
+            print("  fix: name a file written by 'exact run --certificates DIR'", file=sys.stderr)
+            status = 2
+    return status
+
+
+if __name__ == "__main__":
+    sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
+    sys.exit(main(sys.argv[1:]))

@@ -1,0 +1,154 @@
+"""The values that follow `expect` and `printed`, and whether an answer matches them."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Sequence
+from decimal import Decimal
+from fractions import Fraction
+from typing import Any, NamedTuple
+
+from exact.core.errors import NoAnswer
+from exact.core.numbers import Real, ends
+from exact.credal.answers import Bounds
+from exact.credal.distribution import Distribution
+from exact.credal.sets import CredalSet
+from exact.logic.meaning import Meaning, require_ordered
+from exact.logic.syntax import Node, Parser, parse
+
+# Takes an answer and the set that gave it. None means that an enclosure leaves it open.
+Test = Callable[[Any, CredalSet], bool | None]
+Reader = Callable[[Parser, Meaning, bool], Test]
+
+_REASONS = ("inconsistent", "undefined")
+_CLOSING = {"(": ")", "[": "]", "{": "}"}
+
+
+class Expectation(NamedTuple):
+    text: str
+    test: Test
+
+
+def read_expectation(parser: Parser, meaning: Meaning, reader: Reader) -> Expectation:
+    start = parser.next
+    if parser.at(*_REASONS) and reader is not consistency:
+        reason = parser.take().text.lower()
+        return Expectation(reason, lambda answer, _: isinstance(answer, NoAnswer) and answer.reason == reason)
+    test = reader(parser, meaning, parser.accept("about"))
+    return Expectation(
+        parser.since(start), lambda a, beliefs: False if isinstance(a, NoAnswer) else test(a, beliefs)
+    )
+
+
+def _all(verdicts: Iterable[bool | None]) -> bool | None:
+    listed = list(verdicts)
+    return False if False in listed else None if None in listed else True
+
+
+def _any(verdicts: Iterable[bool | None]) -> bool | None:
+    listed = list(verdicts)
+    return True if True in listed else None if None in listed else False
+
+
+class _Number(NamedTuple):
+    """A number as it was typed. After `about`, `unit` is the value of its last digit."""
+
+    value: Fraction
+    unit: Fraction
+
+    def matches(self, number: Real) -> bool | None:
+        low, high = (end - self.value for end in ends(number))
+        if not self.unit:
+            return None if low < high and low <= 0 <= high else low == 0
+        # Rounding allows half a unit on each side. Truncation allows nearly a whole one, away from zero.
+        half = self.unit / 2
+        too_low = (lambda x: x <= -self.unit) if self.value <= 0 else (lambda x: x < -half)
+        too_high = (lambda x: x >= self.unit) if self.value >= 0 else (lambda x: x > half)
+        return False if too_low(high) or too_high(low) else None if too_low(low) or too_high(high) else True
+
+
+def _last_digit(node: Node) -> Fraction:
+    if node.kind in ("minus", "percent"):
+        return _last_digit(node.parts[0]) / (100 if node.kind == "percent" else 1)
+    return (
+        Fraction(10) ** int(Decimal(node.text).as_tuple().exponent) if node.kind == "number" else Fraction(0)
+    )
+
+
+def _number(parser: Parser, meaning: Meaning, about: bool) -> _Number:
+    node = parser.expression()
+    return _Number(meaning.number(node), _last_digit(node) * about)
+
+
+def bounds(parser: Parser, meaning: Meaning, about: bool) -> Test:
+    brackets, fix = "[]", "expect a number, or an interval such as [3/10, 1] or (0, 1/2]"
+    if parser.at("[", "("):
+        opening = parser.take()
+        low = _number(parser, meaning, about)
+        parser.expect(",", fix=fix)
+        high = _number(parser, meaning, about)
+        brackets = opening.kind + parser.expect("]", ")", fix=fix).kind
+        require_ordered(low.value, high.value, opening._replace(text=brackets))
+    else:
+        low = high = _number(parser, meaning, about)
+
+    def test(answer: Bounds, _: CredalSet) -> bool | None:
+        same_ends = brackets == "[("[answer.lower_open] + "])"[answer.upper_open]
+        return _all([same_ends, low.matches(answer.lower), high.matches(answer.upper)])
+
+    return test
+
+
+def rows(parser: Parser, meaning: Meaning, about: bool) -> Test:
+    """Read rows in any order, such as `(1, 0), (3/5, 2/5)`, with or without brackets around them all."""
+    fix = "expect rows such as (1, 0), (3/5, 2/5)"
+    outer = parser.take().kind if parser.at(*_CLOSING) and parser.ahead().kind in _CLOSING else None
+    expected: list[list[_Number]] = []
+    while not expected or parser.at("(", "["):
+        closing = _CLOSING[parser.expect("(", "[", fix=fix).kind]
+        expected.append(parser.listed(lambda: _number(parser, meaning, about), until=closing))
+        parser.expect(closing, fix=fix)
+        parser.accept(",")
+    if outer:
+        parser.expect(_CLOSING[outer], fix=fix)
+
+    def same(row: Sequence[_Number], state: Sequence[Real]) -> bool | None:
+        return len(row) == len(state) and _all(
+            number.matches(p) for number, p in zip(row, state, strict=True)
+        )
+
+    def test(answer: Distribution | Sequence[Distribution], _: CredalSet) -> bool | None:
+        states = [state.row for state in ([answer] if isinstance(answer, Distribution) else answer)]
+        if len(states) != len(expected):
+            return False
+        if len(states) > 1 and not about:
+            return set(states) == {tuple(number.value for number in row) for row in expected}
+        table = [[same(row, state) for state in states] for row in expected]
+        return _all(map(_any, (*table, *zip(*table, strict=True))))
+
+    return test
+
+
+def sentences(parser: Parser, meaning: Meaning, about: bool) -> Test:
+    """Read sentences with commas between them. Any that state the same set will match."""
+    nodes = [parser.expression()]
+    while parser.accept(","):
+        nodes.append(parser.expression())
+    typed = [meaning.sentence(parse(node.text) if node.kind == "text" else node) for node in nodes]
+    return lambda _, beliefs: beliefs == CredalSet(space=beliefs.space).constrain(*typed)
+
+
+def _words(meanings: dict[str, str]) -> Reader:
+    def read(parser: Parser, meaning: Meaning, about: bool) -> Test:
+        if not parser.at(*meanings):
+            raise parser.unexpected("a value", f"expect one of: {', '.join(meanings)}")
+        token = parser.take()
+        wanted = meanings[token.text.lower() if token.kind == "name" else token.kind]
+        return lambda answer, _: str(answer) == wanted
+
+    return read
+
+
+_TRUTH = {"true": "true", "false": "false", "yes": "true", "no": "false"}
+truth = _words(_TRUTH)
+consistency = _words(_TRUTH | {"consistent": "true", "inconsistent": "false"})
+relation = _words({word: word for word in ("equal", "subset", "superset", "incomparable")})

@@ -1,0 +1,118 @@
+"""Reads a query. Each kind is one call of the Python API."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+from exact.claims.claim import ID
+from exact.core.errors import Location, suggestion
+from exact.credal.sets import CredalSet
+from exact.credal.steps import maxent
+from exact.logic.formulas import TRUE
+from exact.logic.meaning import Meaning
+from exact.logic.space import Space
+from exact.logic.syntax import Node, Parser
+from exact.revision.boundary import boundary
+from exact.worksheet import expectations
+from exact.worksheet.expectations import Expectation, Reader, read_expectation
+
+Ask = Callable[[CredalSet], Any]
+Lazy = Callable[[], CredalSet]
+
+_UNSUPPORTED = "table moebius coherent monotone why repair zpartition lex best contexts when"
+
+# Each query without an argument: its call, how its value is written, and what it means here.
+_PLAIN: dict[str, tuple[Ask, Reader, str]] = {
+    "consistent": (CredalSet.consistent, expectations.consistency, ""),
+    "vertices": (CredalSet.vertices, expectations.rows, "extreme points"),
+    "boundary": (boundary, expectations.rows, "MaxASAP, read as the lexicographic maximum, in every order"),
+    "maxent": (maxent, expectations.rows, "greatest Shannon entropy"),
+    "base": (CredalSet.base, expectations.sentences, "no sentence is redundant"),
+}
+_CONDITIONAL = "regular extension: wherever the condition is possible"
+
+
+@dataclass(frozen=True)
+class Query:
+    kind: str
+    text: str
+    location: Location
+    ask: Ask
+    # Which of the field's rival notions is meant.
+    notion: str = ""
+    expected: Expectation | None = None
+    printed: Expectation | None = None
+    id: str | None = None
+
+
+def read_query(parser: Parser, space: Space, meaning: Meaning, saved: Callable[[Node], Lazy]) -> Query:
+    start = parser.next
+    kind, ask, reader, notion = _question(parser, space, meaning, saved)
+    text = parser.since(start)
+    stated: dict[str, Expectation] = {}
+    while parser.at(*{"expect", "printed"} - stated.keys()):
+        word = parser.take().text.lower()
+        stated[word] = read_expectation(parser, meaning, reader)
+    if "printed" in stated and "expect" not in stated:
+        raise parser.unexpected("'expect'", "give the right value too: printed 0.61 expect 11/20")
+    name = parser.rest("an id") if parser.accept("as") else None
+    if name and not re.fullmatch(ID, name.text):
+        raise name.error(
+            f"'{name.text}' cannot be an id", "end the line with 'as' and a word such as example-8"
+        )
+    if parser.at("<", "<=", "=", ">=", ">"):
+        raise parser.unexpected("'expect'", "to ask about a sentence, start with 'entails' or 'possible'")
+    parser.finish()
+    return Query(
+        kind,
+        text,
+        start.location,
+        ask,
+        notion,
+        stated.get("expect"),
+        stated.get("printed"),
+        name and name.text,
+    )
+
+
+def _question(
+    parser: Parser, space: Space, meaning: Meaning, saved: Callable[[Node], Lazy]
+) -> tuple[str, Ask, Reader, str]:
+    head = parser.next
+    word = head.text.lower()
+    if parser.accept("avoids"):
+        for following in ("sure", "loss"):
+            parser.expect(following, fix="write: ? avoids sure loss")
+        return "consistent", *_PLAIN["consistent"]
+    if parser.accept(*_PLAIN):
+        if word in ("vertices", "boundary", "maxent"):
+            space.require_declared(f"'{word}'", head.location)
+        return word, *_PLAIN[word]
+    if parser.accept("entails", "possible"):
+        sentence = meaning.sentence(parser.expression())
+        decide = CredalSet.entails if word == "entails" else CredalSet.possible
+        notion = _CONDITIONAL if sentence.conditions else ""
+        return word, lambda beliefs: decide(beliefs, sentence), expectations.truth, notion
+    if parser.accept("compare"):
+        other = saved(parser.value())
+        return (
+            word,
+            lambda beliefs: beliefs.compare(other()),
+            expectations.relation,
+            "as sets of distributions",
+        )
+    if parser.at(*_UNSUPPORTED.split()):
+        raise head.error(f"'? {word}' is not supported in this version", "ask for P(...) or E(...)")
+    if head.kind == "name" and parser.ahead().kind not in ("(", "*") and head.text not in meaning.definitions:
+        known = (*_PLAIN, "entails", "possible", "compare")
+        otherwise = f"ask for P(event), E(gamble), or one of: {', '.join(known)}"
+        raise head.error(f"there is no query '{head.text}'", suggestion(word, known, otherwise))
+    node = parser.expression()
+    if node.kind in ("compare", "in"):
+        raise node.error("this is a sentence, not a quantity", "start it with 'entails' or 'possible'")
+    gamble, given = meaning.expectation(node)
+    notion = "" if given == TRUE else _CONDITIONAL
+    return "bounds", lambda beliefs: beliefs.expectation(gamble, given=given), expectations.bounds, notion

@@ -1,0 +1,154 @@
+"""Splits a worksheet into statements, following its includes. Names are not yet resolved."""
+
+from __future__ import annotations
+
+import os.path
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+from exact.core.errors import InputError, Location, suggestion
+from exact.core.files import read_text
+from exact.logic.syntax import Node, Parser, lines_of
+
+MAX_INCLUDES = 1000
+MAX_LINES = 200_000
+
+# Words of the language that this version has no meaning for.
+_UNSUPPORTED = "mass hull independent majorize distort default ontology act utility network data parameter"
+
+
+class Statement(NamedTuple):
+    """One line. A query keeps its parser, since how it reads depends on what it asks."""
+
+    kind: str
+    location: Location
+    text: str
+    parts: tuple[Node, ...]
+    parser: Parser
+
+
+def _atoms(parser: Parser) -> list[Node]:
+    parser.accept(":")
+    return parser.listed(lambda: parser.name("an atom")) or [parser.name("an atom")]
+
+
+def _values(parser: Parser) -> list[Node]:
+    parser.accept(":")
+    braces = parser.accept("{")
+    values = parser.listed(parser.value, until="}" if braces else None)
+    if braces:
+        parser.expect("}", fix="close the '{'")
+    return values
+
+
+def _variable(parser: Parser) -> list[Node]:
+    name = parser.name("the variable's name")
+    parser.expect(":", fix="write, say: variable door: 1 2 3")
+    return [name, *_values(parser)]
+
+
+def _define(parser: Parser) -> list[Node]:
+    name = parser.name("a name")
+    parser.expect("=", fix="write, say: define win = a and b")
+    return [name, parser.expression()]
+
+
+def _include(parser: Parser) -> list[Node]:
+    return [parser.expect("text", fix='put the path in quotes: include "common.exact"')]
+
+
+def _distance(parser: Parser) -> list[Node]:
+    def item() -> Node:
+        fix = "write 'distance q: 2, r: 1' or 'distance 11 to 10 = 3'; quote a world with commas in its name"
+        first = parser.value()
+        if parser.expect(":", "to", fix=fix).kind == ":":
+            return Node("weight", "", first.location, (first, parser.expression()))
+        second = parser.value()
+        parser.expect("=", fix=fix)
+        return Node("pair", "", first.location, (first, second, parser.expression()))
+
+    if parser.at("hamming") and parser.ahead().kind == "end":
+        return [parser.take()]
+    return parser.listed(item) or [item()]
+
+
+def _step(preposition: str) -> Callable[[Parser], list[Node]]:
+    def read(parser: Parser) -> list[Node]:
+        parser.expect(preposition, fix="write 'revise by EVENT' or 'condition on EVENT'")
+        event = parser.expression()
+        return [event, parser.rest("a method")] if parser.accept("using") else [event]
+
+    return read
+
+
+_READERS: dict[str, Callable[[Parser], list[Node]]] = {
+    "atoms": _atoms,
+    "variable": _variable,
+    "outcomes": _values,
+    "fact": lambda parser: [parser.expression()],
+    "define": _define,
+    "include": _include,
+    "distance": _distance,
+    "revise": _step("by"),
+    "condition": _step("on"),
+    "save": lambda parser: [parser.value()],
+    "restore": lambda parser: [parser.value()],
+}
+
+
+def _statement(parser: Parser) -> Statement:
+    head = parser.next
+    word = head.text.lower()
+    if parser.accept("?"):
+        return Statement("query", head.location, "", (), parser)
+    if head.kind == "name" and word in _READERS:
+        parser.take()
+        kind, parts = word, _READERS[word](parser)
+    elif head.kind == "name" and word in _UNSUPPORTED.split():
+        raise head.error(f"'{word}' is not supported in this version", "state it with P(...) sentences")
+    elif head.kind == "name" and parser.ahead().kind in ("name", "number", "text", "end", ":", "{"):
+        otherwise = "start a sentence with P(...), a query with ?, and a comment with #"
+        raise head.error(f"no line starts with '{head.text}'", suggestion(word, _READERS, otherwise))
+    else:
+        kind, parts = "sentence", [parser.expression()]
+    if parser.at("expect", "printed"):
+        raise parser.next.error("only a query can have an expected value", "start the line with ?")
+    parser.finish()
+    return Statement(kind, head.location, parser.since(head), tuple(parts), parser)
+
+
+def _own_statements(text: str, file: str) -> Iterator[Statement]:
+    for number, line in enumerate(lines_of(text), 1):
+        if number > MAX_LINES:
+            raise InputError(
+                Location(file, number, 1), f"there are over {MAX_LINES:,} lines", "split the file"
+            )
+        parser = Parser(line, file, number)
+        if not parser.done:
+            yield _statement(parser)
+
+
+def read_statements(text: str, file: str) -> list[Statement]:
+    statements: list[Statement] = []
+    stack, included = [(Path(file), _own_statements(text, file))], 0
+    while stack:
+        statement = next(stack[-1][1], None)
+        if statement is None:
+            stack.pop()
+        elif statement.kind != "include":
+            statements.append(statement)
+        else:
+            name, included = statement.parts[0], included + 1
+            path = stack[-1][0].parent / name.text
+            if included > MAX_INCLUDES or len(statements) > MAX_LINES:
+                raise name.error(
+                    f"there are over {MAX_INCLUDES:,} includes or {MAX_LINES:,} lines", "include less"
+                )
+            if os.path.exists(path) and not os.path.isfile(path):
+                raise name.error(f"{path} is not a file", "name a worksheet")
+            content = read_text(path, name.location)
+            if any(path.resolve() == opened.resolve() for opened, _ in stack):
+                raise name.error(f"{path} includes itself", "remove this include, or the one that leads here")
+            stack.append((path, _own_statements(content, str(path))))
+    return statements
