@@ -67,7 +67,12 @@ class Step(NamedTuple):
 def linear(terms):
     terms = [(c, x) for c, x in terms if c]
     if any(isinstance(x, z3.ExprRef) for _, x in terms):
-        return z3.Sum([z3.RealVal(str(c)) * x if isinstance(x, z3.ExprRef) else z3.RealVal(str(c * x)) for c, x in terms])
+        return z3.Sum(
+            [
+                z3.RealVal(str(c)) * x if isinstance(x, z3.ExprRef) else z3.RealVal(str(c * x))
+                for c, x in terms
+            ]
+        )
     return sum(c * x for c, x in terms)
 
 
@@ -84,7 +89,9 @@ class Model:
         self.shape, self.numbers = shape, numbers
         self.worlds = list(product(*shape.values()))
         self.header = [
-            f"atoms {name}" if values == "10" else f"{f'variable {name}:' if name else 'outcomes'} {' '.join(values)}"
+            f"atoms {name}"
+            if values == "10"
+            else f"{f'variable {name}:' if name else 'outcomes'} {' '.join(values)}"
             for name, values in shape.items()
         ]
         self.lines = []
@@ -98,10 +105,14 @@ class Model:
 
     def formula(self, draw, depth=2):
         everything = frozenset(self.worlds)
-        kind = draw(st.sampled_from(["leaf", "leaf", "not", "and", "or", "xor", "->", "<->"] if depth else ["leaf"]))
+        kind = draw(
+            st.sampled_from(["leaf", "leaf", "not", "and", "or", "xor", "->", "<->"] if depth else ["leaf"])
+        )
         if kind == "leaf":
             axis, (name, values) = draw(st.sampled_from(list(enumerate(self.shape.items()))))
-            chosen = ["1"] if values == "10" else draw(st.lists(st.sampled_from(values), min_size=1, max_size=3))
+            chosen = (
+                ["1"] if values == "10" else draw(st.lists(st.sampled_from(values), min_size=1, max_size=3))
+            )
             listed = "{" + ", ".join(chosen) + "}"
             text = name if values == "10" else f"{name} in {listed}" if name else listed
             return Formula(text, frozenset(w for w in everything if w[axis] in chosen))
@@ -110,7 +121,13 @@ class Model:
             return Formula(f"not ({a.text})", everything - a.worlds)
         b = self.formula(draw, depth - 1)
         x, y = a.worlds, b.worlds
-        worlds = {"and": x & y, "or": x | y, "xor": x ^ y, "->": (everything - x) | y, "<->": everything - (x ^ y)}
+        worlds = {
+            "and": x & y,
+            "or": x | y,
+            "xor": x ^ y,
+            "->": (everything - x) | y,
+            "<->": everything - (x ^ y),
+        }
         return Formula(f"({a.text}) {kind} ({b.text})", worlds[kind])
 
     def quantity(self, draw):
@@ -122,7 +139,9 @@ class Model:
         sizes = [-2, -1, 1, 3, Fraction(1, 2), *[10**20] * (self.numbers is EXTREME)]
         terms = [(draw(st.sampled_from(sizes)), self.formula(draw, 1)) for _ in range(2)]
         text = " + ".join(f"{c}*[{f.text}]" for c, f in terms)
-        return Quantity(f"E({text}{bar})", {w: Fraction(sum(c for c, f in terms if w in f.worlds)) for w in within})
+        return Quantity(
+            f"E({text}{bar})", {w: Fraction(sum(c for c, f in terms if w in f.worlds)) for w in within}
+        )
 
     def sentence(self, draw, strict=True):
         relation = draw(st.sampled_from([">=", "<=", ">=", "<=", "=", *[">", "<"] * strict]))
@@ -135,14 +154,18 @@ class Model:
         lines, weights, pairs = ["distance hamming"], [1] * len(self.shape), {}
         if "" not in self.shape and draw(st.booleans()):
             weights = [draw(st.sampled_from([1, 2, Fraction(3, 2)])) for _ in self.shape]
-            lines.append("distance " + ", ".join(f"{n}: {x}" for n, x in zip(self.shape, weights, strict=True)))
+            lines.append(
+                "distance " + ", ".join(f"{n}: {x}" for n, x in zip(self.shape, weights, strict=True))
+            )
         if len(self.worlds) > 1 and draw(st.integers(0, 3)) == 3:
             a, b = draw(st.lists(st.sampled_from(self.worlds), min_size=2, max_size=2, unique=True))
             pairs[a, b] = pairs[b, a] = draw(st.sampled_from([Fraction(1, 2), 1, 2, 3]))
             lines.append(f'distance "{self.name(a)}" to "{self.name(b)}" = {pairs[a, b]}')
 
         def distance(a, b):
-            return pairs.get((a, b), sum(weight for weight, x, y in zip(weights, a, b, strict=True) if x != y))
+            return pairs.get(
+                (a, b), sum(weight for weight, x, y in zip(weights, a, b, strict=True) if x != y)
+            )
 
         targets = {}
         for w in self.worlds:

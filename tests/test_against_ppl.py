@@ -87,9 +87,14 @@ def test_envelope_keeps_each_worlds_bounds(model, data):
     if step.text.startswith("condition"):
         text = step.text.replace("condition on", "revise by") + " using cross-entropy"
     queries = [f'P({{"{model.name(w)}"}})' for w in model.worlds]
-    for world, reply in zip(model.worlds, Worksheet(model.text + text, queries=queries).replies(), strict=True):
+    for world, reply in zip(
+        model.worlds, Worksheet(model.text + text, queries=queries).replies(), strict=True
+    ):
         if images:
-            assert reply.value == (min(image[world] for image in images), max(image[world] for image in images))
+            assert reply.value == (
+                min(image[world] for image in images),
+                max(image[world] for image in images),
+            )
             assert reply.evidence == "computed"
         else:
             assert reply.value.reason == "undefined"

@@ -28,7 +28,10 @@ def check_bounds(model, quantity):
         return
     assert satisfiable(*conditions, unit)
     bounds, closure = reply.value, model.cone(closure=True)[0]
-    for end, is_open, beyond in ((bounds.lower, bounds.lower_open, "<"), (bounds.upper, bounds.upper_open, ">")):
+    for end, is_open, beyond in (
+        (bounds.lower, bounds.lower_open, "<"),
+        (bounds.upper, bounds.upper_open, ">"),
+    ):
         excess = Sentence(quantity, "=", end).excess(mass)
         assert not satisfiable(*conditions, unit, COMPARE[beyond](excess))
         assert satisfiable(*closure, unit, excess == 0)
@@ -84,7 +87,9 @@ def test_conflicts_are_minimal(model, data):
     blamed = {culprit.location.line for culprit in answer.conflict}
 
     def keeping(kept):
-        return [line for line, n in zip(model.lines, numbers, strict=True) if n in kept or isinstance(line, Step)]
+        return [
+            line for line, n in zip(model.lines, numbers, strict=True) if n in kept or isinstance(line, Step)
+        ]
 
     assert blamed
     assert not model.consistent(keeping(blamed))
@@ -122,7 +127,10 @@ def test_compare(few_worlds, model, data):
         patch.setattr("exact.credal.inclusion.FEW_WORLDS", few_worlds)
         comparison = second.compare(first)
     assert comparison.relation == second.compare(first, using="z3").relation
-    for witness, inside, outside in ((comparison.only_here, model.lines, saved), (comparison.only_there, saved, model.lines)):
+    for witness, inside, outside in (
+        (comparison.only_here, model.lines, saved),
+        (comparison.only_there, saved, model.lines),
+    ):
         if witness is not None:
             assert model.admits(witness, inside)
             assert not model.admits(witness, outside)

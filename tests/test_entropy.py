@@ -29,7 +29,10 @@ def test_no_direction_within_the_set_raises_the_entropy(model):
     for vertex in vertices:
         assert all(p > 0 for p, x in zip(row, vertex, strict=True) if x)
         assert -sum(x * log(p) for p, x in zip(row, vertex, strict=True) if x) <= entropy + 1e-9
-    near = (f'P({{"{name}"}}) in [{p - 1e-12:.15f}, {p + 1e-12:.15f}]' for name, p in zip(beliefs.space.worlds, row, strict=True))
+    near = (
+        f'P({{"{name}"}}) in [{p - 1e-12:.15f}, {p + 1e-12:.15f}]'
+        for name, p in zip(beliefs.space.worlds, row, strict=True)
+    )
     assert beliefs.constrain(*near).consistent()
 
 
@@ -85,7 +88,9 @@ def test_an_irrational_point_takes_sentences_and_comparisons():
     assert beliefs.compare(point).relation == "superset"
     assert point == point.constrain("P(a) < 1/2")
     assert point.compare(revise(point, "a")).relation == "incomparable"
-    assert [c.text for c in point.constrain("P(a) < 1/2", "P(b) < 1/2").consistent().conflict] == ["P(b) < 1/2"]
+    assert [c.text for c in point.constrain("P(a) < 1/2", "P(b) < 1/2").consistent().conflict] == [
+        "P(b) < 1/2"
+    ]
     with pytest.raises(Unknown):
         point.entails("P(c | a) = 0.6")
     with pytest.raises(Unknown):

@@ -27,7 +27,9 @@ def entry(terms, column):
 def test_every_starting_basis_ends_in_a_proof(cost, constraints, random):
     constraints = [*constraints, Row({ALL: 1}, 1, True)]
     program, size = Program(cost, constraints, ALL), random.randint(0, len(constraints))
-    wild = Basis(random.sample(range(WIDTH), size), random.sample(range(len(constraints)), random.randint(0, size)))
+    wild = Basis(
+        random.sample(range(WIDTH), size), random.sample(range(len(constraints)), random.randint(0, size))
+    )
     for start in (Basis([], []), wild, propose(program, [])):
         measure, duals = simplex(program, start)
         assert all(y >= 0 or row.equality for y, row in zip(duals, constraints, strict=True))
@@ -45,21 +47,31 @@ def test_every_starting_basis_ends_in_a_proof(cost, constraints, random):
             assert value == row.bound if row.equality else value >= row.bound
 
 
-@given(st.lists(st.tuples(masks, st.integers(-2, 2), st.integers(-2, 2)), min_size=1, max_size=12), masks, st.integers(0, 300))
+@given(
+    st.lists(st.tuples(masks, st.integers(-2, 2), st.integers(-2, 2)), min_size=1, max_size=12),
+    masks,
+    st.integers(0, 300),
+)
 def test_exact_pricing_sees_the_last_digit(tables, allowed, shift):
     allowed |= 1
     weights = [(high << shift) + low for _, high, low in tables]
     prices = {
-        j: sum(map(mul, weights, (mask >> j & 1 for mask, _, _ in tables))) for j in range(WIDTH) if allowed >> j & 1
+        j: sum(map(mul, weights, (mask >> j & 1 for mask, _, _ in tables)))
+        for j in range(WIDTH)
+        if allowed >> j & 1
     }
     # Raise every price, so that the least is just at or just under zero.
     for margin in (0, -1):
         lift = margin - min(prices.values())
-        found = TruthTables(allowed, [allowed, *(mask & allowed for mask, _, _ in tables)]).negative([lift, *weights])
+        found = TruthTables(allowed, [allowed, *(mask & allowed for mask, _, _ in tables)]).negative(
+            [lift, *weights]
+        )
         assert found is None if margin == 0 else prices[found] + lift < 0
 
 
-@given(st.dictionaries(masks, st.fractions(-9, 9, max_denominator=5) | coefficients.map(Fraction), max_size=8))
+@given(
+    st.dictionaries(masks, st.fractions(-9, 9, max_denominator=5) | coefficients.map(Fraction), max_size=8)
+)
 def test_a_table_splits_back_into_the_same_form(form):
     split = form_from(*tabulated(form, WIDTH), ALL)
     assert [entry(split, j) for j in range(WIDTH)] == [entry(form, j) for j in range(WIDTH)]

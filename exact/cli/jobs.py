@@ -108,7 +108,7 @@ def _files(path: Path) -> Iterator[Path]:
             yield from () if ignored else _files(each)
         # In a folder, only Python that declares claims is run.
         elif each.suffix.lower() == ".exact" or (
-            each.suffix == ".py" and re.search(r"^\s*@(\w+\.)*claim\b", read_text(each), re.MULTILINE)
+            each.suffix == ".py" and re.search(r"^[^#\n]*\bclaim\(", read_text(each), re.MULTILINE)
         ):
             yield each
 

@@ -7,15 +7,15 @@ sentence is a homogeneous constraint, and everything is a linear form in the fir
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
-from fractions import Fraction
+from collections.abc import Mapping, Sequence
 from functools import cached_property
+from math import lcm
 from typing import Any, NamedTuple
 
 from exact.core.errors import Location
 from exact.logic.formulas import ONE, TRUE, Assessment, Event, Gamble, Sentence, probability
 from exact.logic.grid import Grid
-from exact.solve.forms import Constraint, Form, Measure, combined
+from exact.solve.forms import Constraint, Form, combined
 
 
 class Step(ABC):
@@ -36,13 +36,16 @@ class Step(ABC):
     def stated(self) -> dict[str, Any]:
         """Return this step as a line of a certificate."""
 
-    def push(self, measure: Measure) -> Measure:
-        moved: dict[int, Fraction] = {}
-        for world, mass in measure.items():
-            targets = self.targets(world)
+    def push(self, masses: Mapping[int, int]) -> tuple[dict[int, int], int]:
+        """Return the masses after this step, over a common denominator, and that denominator."""
+        routes = [(mass, targets) for world, mass in masses.items() if (targets := self.targets(world))]
+        denominator = lcm(*(len(targets) for _, targets in routes))
+        moved: dict[int, int] = {}
+        for mass, targets in routes:
+            share = mass * (denominator // len(targets))
             for target in targets:
-                moved[target] = moved.get(target, 0) + mass / len(targets)
-        return moved
+                moved[target] = moved.get(target, 0) + share
+        return moved, denominator
 
 
 class Taken(NamedTuple):
@@ -66,10 +69,12 @@ class Stage(NamedTuple):
             form = step.pull(form)
         return form
 
-    def push(self, measure: Measure) -> Measure:
+    def push(self, masses: Mapping[int, int]) -> tuple[Mapping[int, int], int]:
+        denominator = 1
         for step in self.steps:
-            measure = step.push(measure)
-        return measure
+            masses, factor = step.push(masses)
+            denominator *= factor
+        return masses, denominator
 
     def mass(self, mask: int) -> Form:
         """Return the form that gives the mass of these worlds at this stage."""

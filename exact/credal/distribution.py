@@ -4,11 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Mapping
 from fractions import Fraction
+from functools import cached_property
 
 from exact.core.errors import InputError
 from exact.core.numbers import Enclosure, Exact, Real, ends, rational, written
 from exact.logic.space import Space
-from exact.solve.forms import Measure
+from exact.solve.forms import Measure, whole
 
 
 class Distribution:
@@ -49,9 +50,14 @@ class Distribution:
         return distribution
 
     @classmethod
-    def normalised(cls, space: Space, measure: Mapping[int, Fraction | int]) -> Distribution:
+    def normalised(cls, space: Space, measure: Mapping[int, int]) -> Distribution:
         total = sum(measure.values())
         return cls.of(space, {world: Fraction(mass, total) for world, mass in measure.items() if mass})
+
+    @cached_property
+    def weights(self) -> dict[int, int]:
+        """A multiple of the probabilities in integers, by world number."""
+        return whole(self.measure)
 
     @property
     def measure(self) -> Measure:
@@ -65,7 +71,7 @@ class Distribution:
             )
         return rationals
 
-    @property
+    @cached_property
     def row(self) -> tuple[Real, ...]:
         """The probability of each possible world, in order."""
         zero = Fraction(0)
@@ -95,7 +101,7 @@ class Distribution:
         return isinstance(other, Distribution) and self.masses == other.masses and self.space == other.space
 
     def __hash__(self) -> int:
-        return hash(tuple(self.masses.items()))
+        return hash(tuple((world, *ends(mass)[0].as_integer_ratio()) for world, mass in self.masses.items()))
 
     def __str__(self) -> str:
         if self.space.grid.size > 16:

@@ -17,7 +17,7 @@ from exact.logic.formulas import TRUE, Event, Gamble, indicator
 from exact.logic.space import Space
 from exact.logic.writing import event_text, sentence_text
 from exact.solve import lp
-from exact.solve.forms import Constraint, Form, Measure, combined
+from exact.solve.forms import Constraint, Form, Measure, combined, whole
 from exact.solve.simplex import Outcome
 
 
@@ -48,7 +48,7 @@ class LinearEngine(Engine):
         return outcome
 
     def distribution(self, measure: Measure) -> Distribution:
-        return Distribution.normalised(self.space, self.stage.push(measure))
+        return Distribution.normalised(self.space, self.stage.push(whole(measure))[0])
 
     def bounds(self, gamble: Gamble, given: Event) -> Bounds:
         objective, unit = self.stage.form(gamble, given), self.stage.form(indicator(given))

@@ -102,8 +102,10 @@ class Point:
         received: dict[int, list[tuple[int, Fraction]]] = {}
         for k, worlds in enumerate(self.classes):
             check_time()
-            for world, share in stage.push(dict.fromkeys(worlds.tolist(), Fraction(1, len(worlds)))).items():
-                received.setdefault(world, []).append((k, share))
+            shares, denominator = stage.push(dict.fromkeys(worlds.tolist(), 1))
+            fractions = {share: Fraction(share, denominator * len(worlds)) for share in set(shares.values())}
+            for world, share in shares.items():
+                received.setdefault(world, []).append((k, fractions[share]))
         distinct = dict.fromkeys(map(tuple, received.values()))
         ratios = self.ratios(map(dict, distinct), self.by_class(stage.positive().form))
         values = dict(zip(distinct, ratios, strict=True))

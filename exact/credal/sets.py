@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
 from functools import cached_property
-from typing import Literal, TypeVar
+from typing import Any, Literal, TypeVar
 
 from exact.core.errors import Inconsistent, InputError, Location, Undefined
 from exact.credal import inclusion, transcript
@@ -67,6 +67,14 @@ class CredalSet:
 
     def _adopt(self, engine: Engine, history: History, notes: tuple[str, ...]) -> None:
         self.space, self._engine, self._history, self._notes = engine.space, engine, history, notes
+        self._memory: dict[str, Any] = {}
+
+    def _remember(self, key: str, compute: Callable[[], T]) -> T:
+        """Keep what another module works out about this set, for as long as the set lives."""
+        if key not in self._memory:
+            self._memory[key] = compute()
+        remembered: T = self._memory[key]
+        return remembered
 
     def _successor(self, engine: Engine, *entries: Sentence | str, notes: Iterable[str] = ()) -> CredalSet:
         """Return the set that `engine` holds, which these worksheet lines make of this one."""

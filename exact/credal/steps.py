@@ -55,7 +55,7 @@ def most_entropic(beliefs: CredalSet) -> CredalSet:
     space.require_declared("maximum entropy")
     if isinstance(engine, PointEngine) or engine.member is None:
         return beliefs._successor(engine, entry)
-    point, outside = most_entropic_point(engine.linear())
+    point, outside = beliefs._remember("maxent", lambda: most_entropic_point(engine.linear()))
     notes = [
         *engine.notes,
         *["the most entropic point is the closure's: a strict sentence excludes it"] * outside,

@@ -57,9 +57,12 @@ def boundary(beliefs: CredalSet) -> tuple[Distribution, ...]:
 
 
 def boundary_states(beliefs: CredalSet) -> tuple[Distribution, ...]:
-    """Walk the faces that maximising one world after another can reach. Orders that meet are merged."""
     beliefs.space.require_declared("the list of boundary states")
-    vertices = beliefs._vertices
+    return beliefs._remember("boundary", lambda: _lexicographic_maxima(beliefs._vertices))
+
+
+def _lexicographic_maxima(vertices: tuple[Distribution, ...]) -> tuple[Distribution, ...]:
+    """Walk the faces that maximising one world after another can reach. Orders that meet are merged."""
     if len(vertices) == 1:
         return vertices
     levels: dict[int, dict[Fraction, int]] = {}

@@ -70,7 +70,7 @@ class Imaging(Step):
         return distances
 
     def targets(self, world: int) -> Sequence[int]:
-        if self._observed[world] or not self.mask:
+        if not self.mask or self._observed[world]:
             return (world,) if self.mask else ()
         strides, shape = self.grid.strides, self.grid.shape
         local = sum(world // strides[a] % shape[a] * strides[a] for a in self.moving)

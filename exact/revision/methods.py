@@ -89,7 +89,7 @@ def revise(
 
 
 def _moved(state: Distribution, step: Step) -> Distribution | None:
-    measure = step.push(state.measure)
+    measure, _ = step.push(state.weights)
     return Distribution.normalised(state.space, measure) if measure else None
 
 

@@ -23,11 +23,9 @@ def combined(terms: Iterable[tuple[Fraction | int, Form]]) -> Form:
     return {mask: coefficient for mask, coefficient in total.items() if mask and coefficient}
 
 
-def evaluate(form: Form, measure: Measure) -> Fraction:
-    masses, denominator = integers(measure.values())
-    columns = list(zip(measure, masses, strict=True))
-    total = sum(c * sum(mass for j, mass in columns if mask >> j & 1) for mask, c in form.items())
-    return Fraction(total, denominator)
+def whole(measure: Measure) -> dict[int, int]:
+    """Return a multiple of `measure` in integers."""
+    return dict(zip(measure, integers(measure.values())[0], strict=True))
 
 
 def form_of(vector: Sequence[int], columns: Sequence[int]) -> Form:
