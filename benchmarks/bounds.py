@@ -50,7 +50,10 @@ def problem(seed, atoms, sentences, equalities):
 
 def worksheet(atoms, rows, queries):
     lines = ["atoms " + " ".join(f"x{atom}" for atom in range(atoms))]
-    lines += [f"P({clause_text(c)}) " + (f"= {low}" if low == high else f"in [{low}, {high}]") for c, low, high in rows]
+    lines += [
+        f"P({clause_text(c)}) " + (f"= {low}" if low == high else f"in [{low}, {high}]")
+        for c, low, high in rows
+    ]
     return "\n".join([*lines, *(f"? P({clause_text(query)})" for query in queries)]) + "\n"
 
 
@@ -67,9 +70,14 @@ def qsopt(folder, tables, objective, sign):
     lines += [f" {'E' if low == high else 'G'} r{i}" for i, (_, low, high) in enumerate(tables)]
     lines.append("COLUMNS")
     for j, column in enumerate(np.array([table for table, _, _ in tables]).T):
-        lines += [f" w{j} cost {sign}"] * int(objective[j]) + [f" w{j} r{i} 1" for i in np.flatnonzero(column)]
+        lines += [f" w{j} cost {sign}"] * int(objective[j]) + [
+            f" w{j} r{i} 1" for i in np.flatnonzero(column)
+        ]
     lines += ["RHS", *(f" rhs r{i} {low}" for i, (_, low, _) in enumerate(tables))]
-    lines += ["RANGES", *(f" range r{i} {high - low}" for i, (_, low, high) in enumerate(tables) if low < high)]
+    lines += [
+        "RANGES",
+        *(f" range r{i} {high - low}" for i, (_, low, high) in enumerate(tables) if low < high),
+    ]
     (folder / "bound.mps").write_text("\n".join([*lines, "ENDATA", ""]))
     run = measured(["esolver", "-O", folder / "bound.sol", folder / "bound.mps"])
     return sign * Fraction(re.search(r"Value = (\S+)", (folder / "bound.sol").read_text())[1]), run
@@ -94,7 +102,11 @@ def compare(folder, seed, arguments, equalities):
     command = [*EXACT, "run", folder / "problem.exact", "--json", "--require", "certified"]
     ours = sorted(measured(command) for _ in range(3))[1]
     answers = [answer["value"] for answer in json.loads(ours.output)["answers"]]
-    bounds = [(query, sign, Fraction(answer[end])) for query, answer in zip(queries, answers, strict=True) for sign, end in ((1, "lower"), (-1, "upper"))]
+    bounds = [
+        (query, sign, Fraction(answer[end]))
+        for query, answer in zip(queries, answers, strict=True)
+        for sign, end in ((1, "lower"), (-1, "upper"))
+    ]
     each, cells = ours.seconds / len(bounds), []
     sample = bounds[: arguments.peer_bounds]
     for complemented in (False, True) if sample else ():
@@ -110,7 +122,13 @@ def compare(folder, seed, arguments, equalities):
         peak = max(run.megabytes for run in exact_runs)
         cells += [f"{ratio:.0f}x, {peak} MB", f"{float_seconds / len(sample) / each:.1f}x"]
     kind = "equalities" if equalities else "intervals"
-    print("|", " | ".join([f"{atoms} atoms, {kind}, seed {seed}", f"{ours.seconds:.2f} s, {ours.megabytes} MB", *cells]), "|")
+    print(
+        "|",
+        " | ".join(
+            [f"{atoms} atoms, {kind}, seed {seed}", f"{ours.seconds:.2f} s, {ours.megabytes} MB", *cells]
+        ),
+        "|",
+    )
 
 
 def main():
@@ -118,7 +136,9 @@ def main():
     parser.add_argument("--atoms", type=int, default=14)
     parser.add_argument("--sentences", type=int, default=50)
     parser.add_argument("--seeds", type=int, nargs="+", default=[1, 2, 3])
-    parser.add_argument("--peer-bounds", type=int, default=6, help="how many of the 20 bounds each peer solves")
+    parser.add_argument(
+        "--peer-bounds", type=int, default=6, help="how many of the 20 bounds each peer solves"
+    )
     arguments = parser.parse_args()
     print("| problem | exact, 20 bounds | QSopt_ex | HiGHS | QSopt_ex, sparse | HiGHS, sparse |")
     print("| --- " * 6 + "|")

@@ -53,14 +53,15 @@ def require(condition: object, complaint: str) -> None:
 
 
 def fields(data: Json, *names: str) -> list[Json]:
-    require(type(data) is dict and set(data) == set(names), f"expected exactly the fields {', '.join(names)}")
+    if type(data) is not dict or data.keys() != set(names):
+        raise Rejected(f"expected exactly the fields {', '.join(names)}")
     return [data[name] for name in names]
 
 
 def items(data: Json, length: int | None = None) -> list[Json]:
-    require(type(data) is list, "expected a list")
-    require(length in (None, len(data)), f"expected a list of {length} items")
-    return list(data)
+    if type(data) is not list or length not in (None, len(data)):
+        raise Rejected("expected a list" if length is None else f"expected a list of {length} items")
+    return data
 
 
 def flag(data: Json) -> bool:
@@ -129,7 +130,12 @@ class Worlds:
         return self.positions[axis][value]
 
     def world(self, data: Json) -> World:
-        world = tuple(self.value(axis, value) for axis, value in enumerate(items(data, len(self.names))))
+        values = items(data, len(self.names))
+        world = tuple(
+            known.get(v, -1) if type(v) is str else -1
+            for known, v in zip(self.positions, values, strict=True)
+        )
+        require(-1 not in world, "a world has a value that is not declared")
         require(all(self.at(table, [world])[0] for table in self.fact_tables), "a world breaks a fact")
         return world
 

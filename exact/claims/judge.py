@@ -96,7 +96,7 @@ class _Trial:
 
     def judgement(self, verdict: Verdict, scope: str, evidence: str | None = None, **rest: Any) -> Judgement:
         claim = self.claim
-        about = {"statement": claim.statement, "source": claim.source, "remark": claim.remark}
+        about: dict[str, Any] = {"statement": claim.statement, "source": claim.source, "remark": claim.remark}
         scope = f"{scope}; {self.ranges}" if self.ranges else scope
         return Judgement(claim.id, verdict, claim.expected, scope, evidence, **about, **rest)
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 import io
 import json
 import os
@@ -128,6 +129,8 @@ def main() -> None:
     signal.signal(signal.SIGINT, signal.SIG_DFL)
     # The matrices are small, so more threads would only cost time to start.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # Exact arithmetic makes many short-lived objects, and hardly any cycles.
+    gc.set_threshold(100_000)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
     try:

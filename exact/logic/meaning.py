@@ -266,7 +266,7 @@ class Meaning:
     def _interval(self, subject: Node, interval: Node) -> list[Assessment]:
         middle = self._linear(subject, in_sentence=True)
         low, high = (self._linear(end, in_sentence=True) for end in interval.parts)
-        opening, closing = interval.text
+        opening, closing = interval.text[0], interval.text[1]
         if low.constant is not None and high.constant is not None:
             require_ordered(low.constant, high.constant, interval)
         return [
@@ -277,7 +277,7 @@ class Meaning:
 
 def require_ordered(low: Fraction, high: Fraction, interval: Node) -> None:
     if low > high:
-        opening, closing = interval.text
+        opening, closing = interval.text[0], interval.text[1]
         raise interval.error(
             f"the lower bound {written(low)} is above the upper bound {written(high)}",
             f"if the two are swapped, write {opening}{written(high)}, {written(low)}{closing}",

@@ -18,7 +18,7 @@ from exact.logic.grid import Grid
 from exact.logic.writing import event_text
 from exact.revision.distance import Distance
 from exact.solve.forms import Form, combined
-from exact.solve.tables import Array, form_from, integer_type, tabulated, unpacked
+from exact.solve.tables import Array, distinct, form_from, integer_type, tabulated, unpacked
 
 
 class Imaging(Step):
@@ -121,7 +121,7 @@ class Imaging(Step):
             nearest = self.targets(world)
             count[world], total[world] = len(nearest), values[list(nearest)].sum()
         count = np.maximum(count, 1)
-        common = lcm(*np.unique(count).tolist())
+        common = lcm(*distinct(count))
         kind = integer_type(2 * common * (int(abs(values).max()) + 1))
         return form_from(
             total.astype(kind) * (common // count.astype(kind)), denominator * common, grid.possible

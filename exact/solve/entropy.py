@@ -81,7 +81,7 @@ class _Dual:
         weights = [
             size * exponent.exp() for size, exponent in zip(self.problem.sizes, exponents, strict=True)
         ]
-        total = sum(weights)
+        total = sum(weights, arb(0))
         return _Point(multipliers, total.log(), [(weight / total).mid() for weight in weights])
 
     def minimise(self) -> _Point:

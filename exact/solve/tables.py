@@ -17,6 +17,8 @@ Array = NDArray[Any]
 
 # Row b says which of eight truth tables the byte b selects.
 _BITS = (np.arange(256)[:, None] >> np.arange(8)) & 1
+_ALL = slice(None)
+_PIECE = 2**14
 
 
 def unpacked(mask: int, size: int) -> Array:
@@ -27,6 +29,13 @@ def unpacked(mask: int, size: int) -> Array:
 
 def packed(table: Array) -> int:
     return int.from_bytes(np.packbits(table, bitorder="little").tobytes(), "little")
+
+
+def distinct(values: Array) -> list[int]:
+    """Return the different values, in order."""
+    ordered = np.sort(values)
+    levels: list[int] = ordered[np.append(True, ordered[1:] != ordered[:-1])].tolist()
+    return levels
 
 
 def integer_type(largest: int) -> type:
@@ -45,7 +54,7 @@ def tabulated(form: Form, size: int, headroom: int = 1) -> tuple[Array, int]:
 
 def form_from(values: Array, denominator: int, within: int) -> Form:
     """Write a table as a sum of few truth tables: its level sets, or its binary digits if those are fewer."""
-    levels = [int(level) for level in np.unique(values)]
+    levels = distinct(values)
     digits = (levels[-1] - levels[0]).bit_length()
     if len(levels) <= digits + 2:
         terms = [(packed(values == level), level) for level in levels]
@@ -98,23 +107,27 @@ class TruthTables:
             _, first, labels = np.unique(labels * 256 + group, return_index=True, return_inverse=True)
         return self.columns[first], labels
 
-    def _prices(self, weights: Array, among: Array | None = None) -> Array:
+    def _prices(self, weights: Array, among: Array | slice = _ALL) -> Array:
         padded = np.zeros(8 * len(self.groups), weights.dtype)
         padded[: self.count] = weights
         lookups = padded.reshape(-1, 8) @ _BITS.T.astype(weights.dtype)
-        total = np.zeros(len(self.columns if among is None else among), weights.dtype)
-        for lookup, group in zip(lookups, self.groups, strict=True):
-            total += lookup.take(group if among is None else group[among], mode="wrap")
+        groups = [group[among] for group in self.groups]
+        total = np.zeros(len(groups[0]), weights.dtype)
+        # In pieces that stay in the processor's cache.
+        for start in range(0, len(total), _PIECE):
+            piece = total[start : start + _PIECE]
+            for lookup, group in zip(lookups, groups, strict=True):
+                piece += lookup.take(group[start : start + _PIECE].astype(np.intp))
         return total
 
-    def cheap(self, weights: Array, below: float, blocks: int) -> list[int]:
+    def cheap(self, weights: Array, below: float, blocks: int, among: slice) -> list[int]:
         """Propose columns priced under `below`, in floats: the best of each block, since variety helps."""
-        prices = self._prices(weights)
+        prices = self._prices(weights, among)
         width = -(-len(prices) // blocks)
         if len(prices) % width:
             prices = np.append(prices, np.full(-len(prices) % width, np.inf))
         best = prices.reshape(-1, width).argmin(axis=1) + np.arange(0, len(prices), width)
-        found: list[int] = self.columns[best[prices[best] < below]].tolist()
+        found: list[int] = self.columns[among][best[prices[best] < below]].tolist()
         return found
 
     def negative(self, weights: Sequence[int]) -> int | None:

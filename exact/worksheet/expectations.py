@@ -60,10 +60,10 @@ class _Number(NamedTuple):
         if not self.unit:
             return None if low < high and low <= 0 <= high else low == 0
         # Rounding allows half a unit on each side. Truncation allows nearly a whole one, away from zero.
-        half = self.unit / 2
-        too_low = (lambda x: x <= -self.unit) if self.value <= 0 else (lambda x: x < -half)
-        too_high = (lambda x: x >= self.unit) if self.value >= 0 else (lambda x: x > half)
-        return False if too_low(high) or too_high(low) else None if too_low(low) or too_high(high) else True
+        least = -self.unit if self.value <= 0 else -self.unit / 2
+        most = self.unit if self.value >= 0 else self.unit / 2
+        inside = [least <= error <= most and abs(error) < self.unit for error in (low, high)]
+        return all(inside) or (None if any(inside) or low < 0 < high else False)
 
 
 def _last_digit(node: Node) -> Fraction:

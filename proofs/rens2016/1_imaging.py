@@ -68,7 +68,7 @@ def mixture(weight, first, second):
 
 
 @claim("rens2016.imaging-is-affine", source="Future Directions", expect=PROVED)
-def imaging_is_affine(weight=rationals(denominator=4), observation=formulas(atoms=2)):
+def imaging_is_affine(weight=rationals(denominator=3), observation=formulas(atoms=2)):
     """The image of a mixture is the mixture of the images, as one of the paper's reviewers suggested.
 
     Each case mixes every pair of the states whose probabilities are halves.

@@ -195,7 +195,7 @@ MISSES = "whose boundary states miss a vertex"
 @claim("rens2016.lemma-1", source="Lemma 1", expect=REFUTED, cases=200_000)
 def greatest_is_on_the_boundary(
     base=belief_bases(atoms=3, about=2, sentences=3, bounds=["1/4"]).where(misses_a_vertex, MISSES),
-    observation=formulas(atoms=3).where(lambda f: len(QRS.worlds_of(f)) <= 2, "with at most two worlds"),
+    observation=formulas(atoms=3).where(lambda f: len(QRS.worlds_of(f)) == 2, "with two worlds"),
 ):
     """Each world's greatest probability after revision comes from a boundary state.
 

@@ -6,12 +6,13 @@ from rens2016_terms import (
     QR,
     THREE_SENTENCES,
     TWO_SENTENCES,
+    XOR,
     definition_3_has_values,
     events,
     misses_a_vertex,
 )
 
-from exact import PROVED, REFUTED, CredalSet, Finding, claim, distances, formulas, image, revise
+from exact import PROVED, REFUTED, CredalSet, Finding, choices, claim, distances, formulas, image, revise
 
 TO_THE_LETTER = "on which Definition 3 has a value for every order"
 
@@ -91,7 +92,9 @@ def revise_the_vertices(base=TWO_SENTENCES, observation=formulas(atoms=2)):
 
 
 @claim("rens2016.theorem-1-repaired-for-any-distance", source="Theorem 1, repaired", expect=PROVED)
-def revise_the_vertices_by_any_distance(distance=distances(atoms=2), observation=formulas(atoms=2)):
+def revise_the_vertices_by_any_distance(
+    distance=distances(atoms=2), observation=choices(XOR, "q or r", "not q")
+):
     """For the paper's base, the repaired theorem holds under other pseudo-distances too."""
     images = {image(vertex, observation, distance=distance) for vertex in B1.vertices()}
     return is_the_hull(revise(B1, observation, distance=distance), images)

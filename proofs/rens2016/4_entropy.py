@@ -1,6 +1,6 @@
 """Revision by a representative state: Definitions 5 and 6, Example 8, and when the two methods agree."""
 
-from rens2016_terms import B1, B2, ONE_SENTENCE, QR, XOR
+from rens2016_terms import B1, B2, QR, XOR
 
 from exact import (
     PROVED,
@@ -10,12 +10,15 @@ from exact import (
     Finding,
     as_printed,
     assume,
+    belief_bases,
     claim,
     formulas,
     image,
     maxent,
     revise,
 )
+
+BASES = belief_bases(atoms=2, sentences=1, bounds=["1", "3/5"])
 
 
 @claim("rens2016.definition-6", source="After Definition 6", expect=REPRODUCED)
@@ -63,7 +66,7 @@ def the_methods_differ():
 
 
 @claim("rens2016.when-methods-agree", source="Left open after Example 8", expect=PROVED)
-def agreement_needs_one_image(base=ONE_SENTENCE, observation=formulas(atoms=2)):
+def agreement_needs_one_image(base=BASES, observation=formulas(atoms=2)):
     """The two methods give the same base just when all the base's states have the same image."""
     induced, point = both_methods(base, observation)
     one_image = len({image(vertex, observation) for vertex in base.vertices()}) == 1
@@ -71,13 +74,13 @@ def agreement_needs_one_image(base=ONE_SENTENCE, observation=formulas(atoms=2)):
 
 
 @claim("rens2016.representative-is-kept", source="Left open after Example 8", expect=PROVED)
-def the_methods_never_conflict(base=ONE_SENTENCE, observation=formulas(atoms=2)):
+def the_methods_never_conflict(base=BASES, observation=formulas(atoms=2)):
     """The revised representative is always one of the exactly revised states, so it only ever adds precision."""
     return image(maxent(base), observation) in revise(base, observation)
 
 
 @claim("rens2016.representatives-commute", source="Left open after Example 8", expect=REFUTED)
-def representatives_commute(base=ONE_SENTENCE, observation=formulas(atoms=2)):
+def representatives_commute(base=BASES, observation=formulas(atoms=2)):
     """Revising the representative gives the representative of the induced base.
 
     Imaging heaps mass on worlds near those that it rules out, and maximum entropy spreads it again.
@@ -87,7 +90,7 @@ def representatives_commute(base=ONE_SENTENCE, observation=formulas(atoms=2)):
 
 
 @claim("rens2016.when-representatives-commute", source="Left open after Example 8", expect=PROVED)
-def uniform_images_commute(base=ONE_SENTENCE, observation=formulas(atoms=2)):
+def uniform_images_commute(base=BASES, observation=formulas(atoms=2)):
     """It does give that representative if its image is uniform on the observation."""
     revised = image(maxent(base), observation)
     assume(len({revised[world] for world in QR.worlds_of(observation)}) == 1)

@@ -1,0 +1,214 @@
+"""The checker rejects every edit, and each of its rules stops a forgery that has a fresh digest."""
+
+import ast
+import copy
+import json
+import shutil
+import subprocess
+import sys
+from fractions import Fraction
+from pathlib import Path
+
+import pytest
+
+import exact.verify as checker
+from exact import Worksheet
+
+STORED = Path(__file__).parent / "stored"
+SHEET = Worksheet.open(STORED / "format-1.exact")
+GENUINE = {reply.query.id: reply.backing.certificate for reply in SHEET.replies()}
+
+
+def leaves(data, path=()):
+    if isinstance(data, dict | list):
+        for key, value in data.items() if isinstance(data, dict) else enumerate(data):
+            yield from leaves(value, (*path, key))
+    else:
+        yield path, data
+
+
+def changed(certificate, *edits, reseal=True):
+    """Apply edits, each a path and a new value or a function of the old one."""
+    forged = copy.deepcopy(certificate)
+    for path, value in zip(edits[::2], edits[1::2], strict=True):
+        *parents, last = (
+            (int(k) if k.lstrip("-").isdigit() else k for k in path.split("."))
+            if isinstance(path, str)
+            else path
+        )
+        holder = forged
+        for key in parents:
+            holder = holder[key]
+        holder[last] = value(holder[last]) if callable(value) else value
+    return forged | {"digest": checker.digest(forged)} if reseal else forged
+
+
+def altered(value):
+    try:
+        return not value if isinstance(value, bool) else str(Fraction(value) + Fraction(1, 10**9))
+    except ValueError:
+        return value + "x"
+
+
+@pytest.mark.parametrize("name", GENUINE)
+def test_any_altered_value_is_rejected(name):
+    checker.verify(GENUINE[name])
+    for path, value in leaves(GENUINE[name]):
+        with pytest.raises(checker.Rejected):
+            checker.verify(changed(GENUINE[name], path, altered(value), reseal=False))
+
+
+@pytest.mark.parametrize("name", GENUINE)
+def test_an_altered_answer_or_witness_is_rejected_without_the_digest(name):
+    decisive = {"lower", "upper", "lower_open", "upper_open", "value", "probability", "kind"}
+    paths = [(path, value) for path, value in leaves(GENUINE[name]) if path[-1] in decisive]
+    assert paths
+    for path, value in paths:
+        with pytest.raises(checker.Rejected):
+            checker.verify(changed(GENUINE[name], path, altered(value)))
+
+
+@pytest.mark.parametrize("name", GENUINE)
+def test_a_value_of_the_wrong_type_is_rejected_without_a_crash(name):
+    for path in {leaf[:length] for leaf, _ in leaves(GENUINE[name]) for length in range(1, len(leaf) + 1)}:
+        for junk in (None, 1.5, {}, [[]], [{"a": 1}]) * (path != ("digest",)):
+            with pytest.raises(checker.Rejected):
+                checker.verify(changed(GENUINE[name], path, junk))
+
+
+def point(*world):
+    return [{"world": list(world), "probability": "1"}]
+
+
+Q, NOT_Q = ["in", "q", ["1"]], ["not", ["in", "q", ["1"]]]
+TRUE = ["and"]
+
+FORGERIES = [
+    ("not a certificate", "closed", "format", "other"),
+    ("version is unknown", "closed", "version", 2),
+    ("version is unknown", "closed", "version", True),
+    ("conclusion is unknown", "closed", "conclusion.kind", "true"),
+    ("exactly the fields", "closed", "evidence.lower", lambda end: end | {"member": end["witness"]}),
+    ("true or false", "closed", "conclusion.lower_open", 0),
+    ("printable name", "closed", "problem.variables.0.name", "q\x1b[2J"),
+    ("a number such as", "closed", "conclusion.lower", "0.3"),
+    ("lowest terms", "closed", "conclusion.lower", "6/20"),
+    ("too long", "closed", "conclusion.lower", "1" * 1_000_001),
+    ("all different", "closed", "problem.variables.0.values", ["1", "1"]),
+    ("same name", "closed", "problem.variables.1.name", "q"),
+    ("variable is not declared", "closed", "conclusion.given", ["in", "z", ["1"]]),
+    ("value is not declared", "closed", "conclusion.given", ["in", "q", ["2"]]),
+    ("not declared", "closed", "evidence.lower.witness", point("1", "1", "2")),
+    ("event is empty", "closed", "conclusion.given", []),
+    ("connective is unknown", "closed", "conclusion.given", ["nand", Q, Q]),
+    ("list of 1 items", "closed", "conclusion.given", ["not", Q, Q]),
+    ("relation is unknown", "closed", "problem.lines.0.sentence.0.relation", "!="),
+    ("sentence is empty", "entailed", "conclusion.sentence", []),
+    ("not an object", "closed", "problem.lines.0", "sentence"),
+    ("breaks a fact", "member", "evidence.witness", point("1", "0", "1")),
+    ("does not sum to 1", "member", "evidence.witness", lambda witness: witness * 2),
+    (
+        "not positive",
+        "member",
+        "evidence.witness",
+        [{"world": ["1", "1", "1"], "probability": "2"}, {"world": ["0", "0", "0"], "probability": "-1"}],
+    ),
+    ("breaks a sentence", "member", "evidence.witness", point("0", "0", "0")),
+    ("breaks a sentence", "member", "problem.lines", lambda lines: [*lines, {"condition": ["or"]}]),
+    ("distance is not positive", "revised", "problem.lines.1.weights.0", "0"),
+    ("distance is not positive", "paired", "problem.lines.1.pairs.0.2", "-1"),
+    ("pair of worlds is repeated", "paired", "problem.lines.1.pairs", lambda pairs: pairs * 2),
+    # A bound that is true but not tight, and one that is attained but no bound.
+    ("breaks a sentence", "closed", "conclusion.lower", "1/2"),
+    ("fail in some world", "closed", "conclusion.lower", "1", "evidence.lower.witness", point("1", "1", "1")),
+    ("fail in some world", "revised", "problem.lines.1.revise", NOT_Q),
+    ("negative multiplier", "closed", "evidence.upper.multipliers.0", "-1"),
+    ("list of 1 items", "closed", "evidence.upper.multipliers", []),
+    # An end is called open when it is attained, and closed when it is not.
+    (
+        "open end uses no strict",
+        "closed",
+        "conclusion.lower_open",
+        True,
+        "evidence.lower",
+        lambda end: end | {"member": end["witness"]},
+    ),
+    (
+        "breaks a sentence",
+        "open",
+        "conclusion.lower_open",
+        False,
+        "evidence.lower",
+        lambda end: {"multipliers": end["multipliers"], "witness": end["witness"]},
+    ),
+    ("breaks a sentence", "open", "evidence.lower.member", point("0", "0", "0")),
+    ("uses no strict inequality", "entailed", "evidence.refutations.0", lambda ys: ["0"] * len(ys)),
+    ("list of 2 items", "entailed", "conclusion.sentence.0.relation", "="),
+    ("does not settle", "not-entailed", "evidence.witness", point("1", "1", "1")),
+    ("does not settle", "allowed", "conclusion.sentence.0.relation", ">"),
+    ("condition is impossible", "allowed", "conclusion.sentence.0.given", ["or"]),
+    ("fail in some world", "undefined", "conclusion.sentence.0.gamble.0.1", TRUE),
+    ("conflict is no sentence", "conflict", "conclusion.conflict.0", 9),
+    ("fail in some world", "conflict", "problem.lines.0.sentence.0.bound", "0"),
+    ("breaks a sentence", "conflict", "evidence.without", lambda witnesses: witnesses[::-1]),
+]
+
+
+@pytest.mark.parametrize("forgery", FORGERIES, ids=lambda forgery: forgery[0])
+def test_each_rule_stops_a_forgery(forgery):
+    complaint, name, *edits = forgery
+    with pytest.raises(checker.Rejected, match=complaint):
+        checker.verify(changed(GENUINE[name], *edits))
+
+
+def test_limits_are_kept():
+    deep = TRUE
+    for _ in range(5000):
+        deep = ["not", deep]
+    with pytest.raises(checker.TooLarge):
+        checker.verify(changed(GENUINE["closed"], "conclusion.given", deep, reseal=False))
+    wide = [{"name": f"x{i}", "values": ["1", "0"]} for i in range(60)]
+    fact = ["or", *(["in", variable["name"], ["1"]] for variable in wide)]
+    with pytest.raises(checker.TooLarge):
+        checker.verify(changed(GENUINE["closed"], "problem.variables", wide, "problem.facts", [fact]))
+
+
+def test_stored_certificates_are_still_accepted():
+    stored = [json.loads(line) for line in (STORED / "format-1.jsonl").read_text().splitlines()]
+    assert [checker.verify(each) for each in stored] == [checker.verify(each) for each in GENUINE.values()]
+
+
+def test_a_copy_runs_alone(tmp_path):
+    shutil.copy(checker.__file__, tmp_path / "check.py")
+    (tmp_path / "good.json").write_text(json.dumps(GENUINE["revised"], indent=2, sort_keys=True))
+    (tmp_path / "bad.json").write_text(json.dumps(changed(GENUINE["revised"], "conclusion.lower", "2/5")))
+    (tmp_path / "twice.json").write_text('{"version": 1, "version": 1}')
+    (tmp_path / "cut.json").write_text("{")
+
+    def run(name):
+        return subprocess.run(
+            [sys.executable, "-I", "-S", "check.py", name], cwd=tmp_path, capture_output=True, text=True
+        )
+
+    assert "the values of P(q and not r) are exactly [3/10, 1]" in run("good.json").stdout
+    assert "given twice" in run("twice.json").stdout
+    names = ["good.json", "bad.json", "twice.json", "cut.json", "absent.json"]
+    assert [run(name).returncode for name in names] == [0, 1, 1, 2, 2]
+
+
+def test_the_checker_has_no_assert_for_optimisation_to_remove():
+    tree = ast.parse(Path(checker.__file__).read_text(encoding="utf-8"))
+    assert not any(isinstance(node, ast.Assert) for node in ast.walk(tree))
+
+
+def test_an_answer_that_the_checker_rejects_is_withheld(monkeypatch):
+    monkeypatch.setattr("exact.credal.linear.written", lambda number: "1/7")
+    (reply,) = Worksheet("P(a) >= 1/2\n? P(a)").replies()
+    assert (reply.value.reason, reply.evidence) == ("unknown", None)
+
+
+def test_an_answer_too_large_to_check_is_only_computed(monkeypatch):
+    monkeypatch.setattr(checker, "MAX_TABLE", 2)
+    (reply,) = Worksheet("P(a and b) >= 1/2\n? P(a)").replies()
+    assert (str(reply.value), reply.evidence) == ("[1/2, 1]", "computed")
+    assert "too large for the checker" in reply.notes[0]
