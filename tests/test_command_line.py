@@ -81,6 +81,7 @@ def test_includes_are_relative_to_their_file(shell):
         ("atoms a\n? P(a)\n? P(b)\n", "a.exact:3:5"),
         ('include "a.exact"\n', "a.exact:1:9"),
         (bytes(range(256)), "a.exact:1:1"),
+        ("# nothing\n", "a.exact:1:1"),
     ],
 )
 @pytest.mark.parametrize("command", ["run", "check"])

@@ -95,3 +95,9 @@ def test_an_irrational_point_takes_sentences_and_comparisons():
         point.entails("P(c | a) = 0.6")
     with pytest.raises(Unknown):
         point.base()
+
+
+def test_a_probability_too_small_for_any_fraction_is_still_enclosed():
+    state = maxent(CredalSet("E([q] + 1e20*[r]) <= 1/12", atoms="q r"))
+    assert state["01"].low == 0 < state["01"].high < Fraction(1, 10**100)
+    assert state["10"].low <= Fraction(1, 12) <= state["10"].high

@@ -17,7 +17,7 @@ import click
 import exact.verify as checker
 from exact.cli.jobs import CheckJob, Options, Report, RunJob
 from exact.cli.worker import reports
-from exact.core.errors import InputError
+from exact.core.errors import InputError, Location
 from exact.core.files import STDIN, write_whole
 from exact.render.data import VERSION
 from exact.render.text import inferred_atoms, summary
@@ -92,6 +92,10 @@ def run(file: str, queries: tuple[str, ...], **given: Any) -> None:
         read_worksheet(None if file == "-" else Path(file)), STDIN if file == "-" else file, queries, options
     )
     results, space = reports(job), job.sheet.space
+    if job.sheet.is_empty:
+        raise InputError(
+            Location(job.name, 1, 1), "this worksheet is empty", "write some sentences, and a query"
+        )
     inferred = {} if space.declared else {"atoms": [variable.name for variable in space.grid.variables]}
     if space.grid.variables and inferred and not options.as_json:
         click.echo(inferred_atoms(space))

@@ -136,7 +136,11 @@ class CheckJob:
                 origins[task.label] = origin
         if not tasks:
             fix = "add a function with @claim, or a query that ends in 'expect VALUE'"
-            raise InputError(Location(str(paths[0])), "there is nothing to check", fix)
+            raise InputError(
+                Location(str(paths[0]), *(() if paths[0].is_dir() else (1, 1))),
+                "there is nothing to check",
+                fix,
+            )
         chosen = [task for task in tasks if any(pattern in task.label for pattern in self.patterns or [""])]
         if not chosen:
             fix = suggestion(self.patterns[0], origins, "leave out -k to see every id")

@@ -19,10 +19,15 @@ from exact.solve.polytope import Vector
 def minimal_base(engine: Engine) -> list[Sentence]:
     engine.require_member()
     chain = engine.linear()
-    if chain.stage.steps:
-        chain = Chain(chain.grid, _sentences(chain.grid, project(chain)))
-    kept = irredundant(list(chain.groups.values()), [chain.stage.positive()], chain.grid.possible)
-    return [chain.sentences[position][0] for position in kept]
+    possible, total = chain.grid.possible, Chain(chain.grid).stage.positive()
+    if not chain.stage.steps:
+        kept = irredundant(list(chain.groups.values()), [total], possible)
+        return [chain.sentences[position][0] for position in kept]
+    sentences = _sentences(chain.grid, project(chain))
+    # Given the first sentence, which names the support, the others are already known to be needed.
+    support, *others = Chain(chain.grid, sentences).groups.values()
+    needed = irredundant([support], [total, *(c for group in others for c in group)], possible)
+    return sentences if needed else sentences[1:]
 
 
 def _sentences(grid: Grid, polyhedron: Polyhedron) -> list[Sentence]:
@@ -36,7 +41,8 @@ def _sentences(grid: Grid, polyhedron: Polyhedron) -> list[Sentence]:
         (tuple(vector[j] for j in live), "=" if i in zero else relation)
         for i, (vector, relation) in enumerate(polyhedron.rows)
     ]
-    reduced = Polyhedron(tuple(polyhedron.worlds[j] for j in live), rows).tidied()
+    reduced = Polyhedron(tuple(polyhedron.worlds[j] for j in live), rows)
+    reduced = reduced.tidied() if zero else reduced
     stated: dict[object, list[Assessment]] = {}
     for vector, relation in reduced.rows:
         assessment = _assessment(grid, reduced, vector, relation)

@@ -123,6 +123,8 @@ class Grid:
         return [v.values[i] for v, i in zip(self.variables, self.coordinates(world), strict=True)]
 
     def name(self, world: int) -> str:
+        if self.shape and not self.separator:
+            return format(self.size - 1 - world, f"0{len(self.shape)}b")
         return self.separator.join(self.values(world))
 
     def find(self, name: str) -> int | None:

@@ -72,9 +72,11 @@ class _Dual:
 
     def __init__(self, problem: EntropyProblem) -> None:
         self.problem, self.height = problem, len(problem.rows)
-        self.rows = [[arb(entry) / max(map(abs, row)) for entry in row] for row in problem.rows]
-        self.matrix = arb_mat(self.height, len(problem.sizes), [entry for row in self.rows for entry in row])
-        self.columns = self.matrix.transpose()
+        self.scales = [max(map(abs, row)) for row in problem.rows]
+        scaled = [
+            arb(entry) / scale for row, scale in zip(problem.rows, self.scales, strict=True) for entry in row
+        ]
+        self.matrix = arb_mat(self.height, len(problem.sizes), scaled)
 
     def at(self, multipliers: list[Ball]) -> _Point:
         exponents = (arb_mat(1, self.height, multipliers) * self.matrix).entries()
@@ -105,9 +107,19 @@ class _Dual:
         return point
 
     def _hessian(self, point: _Point, slopes: list[Ball]) -> list[list[Ball]]:
-        weighted = arb_mat([list(map(mul, row, point.masses)) for row in self.rows])
-        means = arb_mat([slopes])
-        hessian: list[list[Ball]] = (weighted * self.columns - means.transpose() * means).mid().tolist()
+        # In fixed point, since FLINT multiplies matrices of integers far faster than those of balls.
+        rows, unit = self.problem.rows, 1 << ctx.prec
+        masses = [int((mass * unit).mid().floor().mid().unique_fmpz()) for mass in point.masses]
+        moments = (
+            fmpz_mat([list(map(mul, row, masses)) for row in rows]) * fmpz_mat(rows).transpose()
+        ).tolist()
+        hessian = [
+            [
+                (arb(moments[i][j]) / (unit * s * t) - slopes[i] * slopes[j]).mid()
+                for j, t in enumerate(self.scales)
+            ]
+            for i, s in enumerate(self.scales)
+        ]
         # Dependent rows make it singular. The step along them is then long, and stops at a zero multiplier.
         for i, row in enumerate(hessian):
             row[i] += arb(2) ** -(ctx.prec // 2)
@@ -145,7 +157,8 @@ class _Dual:
 
         descent = sum(slopes[i] * rate for i, rate in direction.items())
         longest = max(map(abs, direction.values()))
-        limit = min([(ctx.prec / longest).mid(), *stops.values()])
+        reach = ctx.prec + max(map(abs, point.multipliers))
+        limit = min([(reach / longest).mid(), *stops.values()])
         length = min(arb(1), limit)
         trial = moved(length)
         while trial.bound > point.bound + length * descent / 8:
@@ -172,9 +185,8 @@ def _feasible(problem: EntropyProblem, masses: Sequence[Fraction]) -> list[int] 
 
 
 def _prove(problem: EntropyProblem, point: _Point) -> MostEntropic | None:
-    if not all(mass > arb(2) ** (-64 * ctx.prec) for mass in point.masses):
-        return None
-    masses = [_fraction(mass) for mass in point.masses]
+    # Any feasible point nearby will do, and a mass such as exp(-1e20) has no fraction that fits in memory.
+    masses = [_fraction(max(mass, arb(2) ** (-2 * ctx.prec))) for mass in point.masses]
     numerators, denominator = integers(masses)
     tolerance = denominator >> ctx.prec // 2
     near = [

@@ -70,6 +70,7 @@ class Worksheet:
             parser = Parser(query, EXTRA_QUERY, number)
             parser.accept("?")
             statements.append(Statement("query", parser.next.location, query, (), parser))
+        self.is_empty = not statements
         self._plan = Plan(statements)
         self.space, self.items = self._plan.space, self._plan.items
 
