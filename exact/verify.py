@@ -35,6 +35,7 @@ Gamble = list[tuple[Fraction, Event]]
 # A linear function of the first distribution: terms c * mass(event) after some number of steps.
 Form = list[tuple[Fraction, int, Event]]
 
+RESERVED = ("true", "false", "not", "and", "or", "xor", "in")
 TRUE: Event = ("and",)
 NEGATIONS = {"<=": [">"], "<": [">="], "=": ["<", ">"], ">": ["<="], ">=": ["<"]}
 
@@ -92,7 +93,9 @@ def show(value: Fraction) -> str:
 
 
 def quoted(name: str) -> str:
-    return name if re.fullmatch(r"\w+", name) else f'"{name}"'
+    """Quote a name unless it cannot be misread as a constant, a connective or a world."""
+    plain = name.isascii() and name.isidentifier() and name.lower() not in RESERVED
+    return name if plain else f'"{name}"'
 
 
 class Table(NamedTuple):
@@ -153,7 +156,7 @@ class Worlds:
         connective, *parts = event
         if connective == "in":
             name, values = self.names[parts[0]], [self.values[parts[0]][i] for i in parts[1]]
-            if name and values == ["1"] and self.values[parts[0]] == ["1", "0"]:
+            if quoted(name) == name and values == ["1"] and self.values[parts[0]] == ["1", "0"]:
                 return quoted(name)
             listed = "{" + ", ".join(map(quoted, values)) + "}"
             return f"{quoted(name)} in {listed}" if name else listed
@@ -539,6 +542,7 @@ def check_inconsistent(problem: Problem, conclusion: Json, evidence: Json) -> st
     require(
         all(type(line) is int and line in problem.sentences for line in conflict), "a conflict is no sentence"
     )
+    require(len(set(conflict)) == len(conflict), "a conflict has a sentence twice")
     multipliers, witnesses = fields(evidence, "multipliers", "without")
 
     def premises(left_out: int | None) -> list[Assessment]:
@@ -625,7 +629,10 @@ def main(paths: Sequence[str]) -> int:
             status = max(status, 1)
         except (OSError, ValueError, RecursionError) as error:
             where = f"{getattr(error, 'lineno', 1)}:{getattr(error, 'colno', 1)}"
-            print(f"{name}:{where}: error: cannot read it as JSON: {error}", file=sys.stderr)
+            print(
+                f"{name}:{where}: error: {getattr(error, 'strerror', f'this is not JSON: {error}')}",
+                file=sys.stderr,
+            )
             print("  fix: name a file written by 'exact run --certificates DIR'", file=sys.stderr)
             status = 2
     return status

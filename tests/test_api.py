@@ -27,7 +27,7 @@ QR = Space(atoms="q r")
 def test_bounds_are_fractions_that_unpack_and_pickle():
     bounds = revise(CredalSet("P(q) >= 0.6", atoms="q r"), "q xor r").probability("q and not r")
     assert [type(end) for end in bounds] == [Fraction, Fraction]
-    assert bounds == (Fraction(3, 10), 1)
+    assert bounds == (Fraction(3, 10), 1) and bounds == (0.3, 1)
     assert CredalSet("P(q) > 0").probability("q") != (0, 1)
     copy = pickle.loads(pickle.dumps(bounds))
     assert (copy, copy.evidence, copy.certificate) == (bounds, "certified", bounds.certificate)
@@ -83,6 +83,10 @@ def test_a_distribution_as_a_set():
         (lambda: max_asap(CredalSet(space=QR), "11 10"), "each possible world once"),
         (lambda: boundary(CredalSet("P(a) = 1")), "none are declared"),
         (lambda: CredalSet(space=QR).compare(CredalSet(atoms="r q")), "different worlds"),
+        (lambda: CredalSet(space=QR) == CredalSet(atoms="r q"), "different worlds"),
+        (lambda: revise(CredalSet(space=QR), "q", distance={"q": 2}), "expected a Distance"),
+        (lambda: revise("P(q) = 1", "q"), "expected a CredalSet"),
+        (lambda: (1, 0, 0, 0) in CredalSet(space=QR), "expected a Distribution"),
         (lambda: CredalSet(["P(a) = 1"]), "unpack"),
         (lambda: CredalSet(space=QR).probability(3), "expected a string"),
     ],

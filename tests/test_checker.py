@@ -148,6 +148,7 @@ FORGERIES = [
     ("does not settle", "allowed", "conclusion.sentence.0.relation", ">"),
     ("condition is impossible", "allowed", "conclusion.sentence.0.given", ["or"]),
     ("fail in some world", "undefined", "conclusion.sentence.0.gamble.0.1", TRUE),
+    ("sentence twice", "conflict", "conclusion.conflict", lambda lines: lines * 2),
     ("conflict is no sentence", "conflict", "conclusion.conflict.0", 9),
     ("fail in some world", "conflict", "problem.lines.0.sentence.0.bound", "0"),
     ("breaks a sentence", "conflict", "evidence.without", lambda witnesses: witnesses[::-1]),
@@ -159,6 +160,12 @@ def test_each_rule_stops_a_forgery(forgery):
     complaint, name, *edits = forgery
     with pytest.raises(checker.Rejected, match=complaint):
         checker.verify(changed(GENUINE[name], *edits))
+
+
+@pytest.mark.parametrize("name", ["true", "OR", "11", "⊤"])
+def test_a_name_cannot_pass_for_something_else(name):
+    renamed = json.loads(json.dumps(GENUINE["closed"]).replace('"q"', json.dumps(name)))
+    assert f'values of P("{name}" in {{"1"}})' in checker.verify(changed(renamed))
 
 
 def test_limits_are_kept():

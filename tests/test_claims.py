@@ -1,5 +1,6 @@
 """Verdicts come from evidence, and domains list what their scopes say."""
 
+import sys
 from fractions import Fraction
 from itertools import product
 
@@ -59,7 +60,7 @@ def test_a_sampled_counterexample_is_shrunk_and_replays():
     assert judgement.verdict == "refuted"
     assert "shrunk" in judgement.scope
     sheet = Worksheet(judgement.witness)
-    assert len(sheet.beliefs.sentences) == 3
+    assert judgement.witness.count("\nP(") == 3
     assert [reply.met for reply in sheet.replies()] == [True]
     assert verdict_on(stays_vague, samples=100).witness == judgement.witness
 
@@ -77,6 +78,7 @@ def test_a_witness_replays_with_its_distance():
     [
         (lambda x=rationals(): assume(x > 1) or True, "met the hypotheses"),
         (lambda x=rationals(): 1 / x > 0, "raised ZeroDivisionError"),
+        (lambda x=rationals(): sys.exit(0), "raised SystemExit"),
         (lambda x=rationals(): None, "must return True or False"),
         (lambda x=rationals(): (x > 1, "a tuple is always truthy"), "must return True or False"),
         (lambda x=rationals().where(lambda x: 1 / x, "odd"): True, "a domain raised"),

@@ -88,9 +88,8 @@ def test_an_irrational_point_takes_sentences_and_comparisons():
     assert beliefs.compare(point).relation == "superset"
     assert point == point.constrain("P(a) < 1/2")
     assert point.compare(revise(point, "a")).relation == "incomparable"
-    assert [c.text for c in point.constrain("P(a) < 1/2", "P(b) < 1/2").consistent().conflict] == [
-        "P(b) < 1/2"
-    ]
+    conflict = point.constrain("P(a) < 1/2", "P(b) < 1/2").consistent().conflict
+    assert [culprit.text for culprit in conflict[-2:]] == ["revise by true using maxent", "P(b) < 1/2"]
     with pytest.raises(Unknown):
         point.entails("P(c | a) = 0.6")
     with pytest.raises(Unknown):

@@ -105,6 +105,10 @@ ERRORS = [
     ("P(rain) = 1; ? P(snow)", "2:6", "use one of: rain"),
     ("P(rain) = 1; P(Rain) = 1", "2:4", "write 'rain'"),
     ("P(a) in [0.7, 0.3]", "1:9", "write [3/10, 7/10]"),
+    ("0.9 <= P(a) <= 0.1", "1:1", "exchange"),
+    ("0.1 > P(a) >= 0.9", "1:1", "exchange"),
+    ("outcomes true false", "1:10", "rename"),
+    ("tweety: P(a) = 1", "1:1", "leave out"),
     ("P(a) >= 0,5", "1:10", "with a point"),
     ("P(a) >= 1/0", "1:10", "divide"),
     ("P(a) >= 1e-999999999", "1:9", "shorter"),
@@ -181,6 +185,10 @@ def test_notes(text, note):
         ("P(a) = 1; P(c) > 0; P(a -> b) = 1; P(b) < 1", [1, 3, 4]),
         ("P(a) = 0; P(b) > 0; condition on b; condition on a", [1, 4]),
         ("fact a; fact b; fact not a", [1, 3]),
+        ("atoms a b; P(a) <= 0.2; revise by b using envelope; P(b) > 0; P(a) >= 0.9", [2, 3, 5]),
+        ("atoms a b; P(a) <= 0.2; revise by b using envelope; P(a) > 1", [4]),
+        ("atoms a; P(a) >= 0.9; revise by true using maxent; P(a) <= 0.6", [2, 3, 4]),
+        ("atoms a; P(a) = 1; revise by not a using cross-entropy", [2, 3]),
     ],
 )
 def test_conflicts_name_lines(text, lines):

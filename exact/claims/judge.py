@@ -73,7 +73,7 @@ def judge(claim: Claim) -> Judgement:
         return trial.judgement(UNKNOWN, f"{reason}, after {_count(trial.met, 'case')}")
     except _Broken as broken:
         return trial.judgement(UNKNOWN, str(broken))
-    except Exception as error:
+    except (Exception, SystemExit) as error:
         return trial.judgement(UNKNOWN, f"a domain raised {_described(error)}")
 
 
@@ -81,7 +81,7 @@ def _count(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'s' * (number != 1)}"
 
 
-def _described(error: Exception) -> str:
+def _described(error: BaseException) -> str:
     what = f"{error.problem}; {error.fix}" if isinstance(error, InputError) else str(error)
     return f"{type(error).__name__}: {what}".removesuffix(": ")
 
@@ -112,7 +112,7 @@ class _Trial:
             return None
         except Unknown:
             raise
-        except Exception as error:
+        except (Exception, SystemExit) as error:
             where = "".join(f", {name} = {shown(value)}" for name, value in case.items())
             raise _Broken(f"the claim raised {_described(error)}{where}") from error
         self.met += 1

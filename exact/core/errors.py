@@ -80,3 +80,10 @@ def some_of(names: Iterable[str], most: int = 12) -> str:
     """List names for a message, cut short if there are many."""
     listed = list(names)
     return ", ".join(listed[:most]) + (", ..." if len(listed) > most else "")
+
+
+def require_type(value: object, kind: type, example: str) -> None:
+    if not isinstance(value, kind):
+        raise InputError(
+            None, f"expected a {kind.__name__}, not a {type(value).__name__}", f"pass, say, {example}"
+        )

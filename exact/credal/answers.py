@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
 from exact.core.errors import Location
-from exact.core.numbers import Real, written
+from exact.core.numbers import Real, rational, written
 from exact.credal.certificates import COMPUTED, Backing, Json
 from exact.credal.distribution import Distribution
 
@@ -50,7 +50,11 @@ class Bounds(Answer):
         return iter((self.lower, self.upper))
 
     def __eq__(self, other: object) -> bool:
-        return self._key() == (other._key() if isinstance(other, Bounds) else other)
+        if isinstance(other, tuple):
+            return self._key() == tuple(
+                rational(end) if isinstance(end, float | str) else end for end in other
+            )
+        return isinstance(other, Bounds) and self._key() == other._key()
 
     def __hash__(self) -> int:
         return hash(self._key())

@@ -53,6 +53,8 @@ class Taken(NamedTuple):
 
     step: Step
     location: Location | None = None
+    # How the line was written, if that is not the step itself.
+    text: str = ""
 
 
 Line = Sentence | Taken
@@ -127,6 +129,11 @@ class Chain:
     @cached_property
     def constraints(self) -> list[Constraint]:
         return [constraint for group in self.groups.values() for constraint in group]
+
+    @property
+    def latest(self) -> list[Sentence]:
+        """The sentences after the last step, which speak of the members themselves."""
+        return [sentence for sentence, stage in self.sentences.values() if stage == self.stage]
 
     @cached_property
     def closed(self) -> bool:

@@ -148,11 +148,7 @@ class Engine(ABC):
                     is None
                 )
             )
-        chosen = (lines[position] for position in sorted(blamed))
-        return tuple(
-            Culprit(sentence_text(line) if isinstance(line, Sentence) else str(line.step), line.location)
-            for line in chosen
-        )
+        return tuple(culprit for position in sorted(blamed) for culprit in culprits_of(lines[position]))
 
     def possible(self, sentence: Sentence) -> Decision:
         return self._decide("possible", sentence, [[self.stage.constraint(a) for a in sentence.assessments]])
@@ -190,3 +186,9 @@ class Engine(ABC):
     def notes(self) -> tuple[str, ...]:
         """Remarks that bear on every answer about this set."""
         return ()
+
+
+def culprits_of(line: Line) -> list[Culprit]:
+    if isinstance(line, Taken):
+        return [Culprit(line.text or str(line.step), line.location)]
+    return [Culprit(sentence_text(line), line.location)]

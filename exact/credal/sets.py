@@ -7,13 +7,13 @@ from dataclasses import replace
 from functools import cached_property
 from typing import Any, Literal, TypeVar
 
-from exact.core.errors import Inconsistent, InputError, Location, Undefined
+from exact.core.errors import Inconsistent, InputError, Location, Undefined, require_type
 from exact.credal import inclusion, transcript
-from exact.credal.answers import Answer, Bounds, Comparison, Decision
+from exact.credal.answers import Answer, Bounds, Comparison, Culprit, Decision
 from exact.credal.base import minimal_base
 from exact.credal.chain import Chain, Line
 from exact.credal.distribution import Distribution
-from exact.credal.engine import Engine
+from exact.credal.engine import Engine, culprits_of
 from exact.credal.linear import LinearEngine
 from exact.credal.point import PointEngine
 from exact.credal.projection import project
@@ -67,6 +67,8 @@ class CredalSet:
 
     def _adopt(self, engine: Engine, history: History, notes: tuple[str, ...]) -> None:
         self.space, self._engine, self._history, self._notes = engine.space, engine, history, notes
+        # The lines from which the last step that started a new set made it.
+        self._origin: tuple[Culprit, ...] = ()
         self._memory: dict[str, Any] = {}
 
     def _remember(self, key: str, compute: Callable[[], T]) -> T:
@@ -80,7 +82,32 @@ class CredalSet:
         """Return the set that `engine` holds, which these worksheet lines make of this one."""
         successor = CredalSet.__new__(CredalSet)
         successor._adopt(engine, (*self._history, *entries), tuple(dict.fromkeys((*self._notes, *notes))))
+        successor._origin = self._origin
         return successor
+
+    def _restart(
+        self, engine: Engine, *entries: str, location: Location | None, notes: Iterable[str] = ()
+    ) -> CredalSet:
+        """Return the set that a step builds afresh from what it found out about this one."""
+        successor = self._successor(engine, *entries, notes=(*self._engine.notes, *notes))
+        own = (
+            culprit for line in self._engine.chain.lines for culprit in culprits_of(line) if culprit.location
+        )
+        step = next(entry for entry in entries if not entry.startswith("distance"))
+        successor._origin = (*self._origin, *own, Culprit(step, location))
+        return successor
+
+    def _traced(self, answer: T) -> T:
+        """Blame the user's own lines for what a step has induced."""
+        if not (isinstance(answer, Decision) and answer.conflict and self._origin):
+            return answer
+        own = [culprit for culprit in answer.conflict if culprit.location]
+        if len(own) == len(answer.conflict) and not isinstance(self._engine, PointEngine):
+            return answer
+        note = f"the lines up to '{self._origin[-1].text}' are all listed, and some may not be needed"
+        return replace(
+            answer, conflict=tuple(dict.fromkeys((*self._origin, *own))), notes=(*answer.notes, note)
+        )
 
     def _ask(self, query: Callable[[], str], answer: Callable[[], T], *others: CredalSet) -> T:
         """Return an answer with this set's notes, and enter it in the transcript if one is being kept."""
@@ -92,8 +119,9 @@ class CredalSet:
                 )
 
         try:
-            result = answer()
+            result = self._traced(answer())
         except (Inconsistent, Undefined) as reason:
+            reason.grounds = self._traced(reason.grounds)
             record(reason)
             raise
         if isinstance(result, Answer) and self.notes:
@@ -124,8 +152,8 @@ class CredalSet:
 
     @property
     def sentences(self) -> tuple[str, ...]:
-        """The sentences as stated: those of the user, or those that the last step induced, and any since."""
-        return tuple(sentence_text(sentence) for sentence, _ in self._engine.chain.sentences.values())
+        """The sentences stated since the last step, and any that it induced. `base` describes the whole set."""
+        return tuple(map(sentence_text, self._engine.chain.latest))
 
     def consistent(self) -> Decision:
         """Tell whether the set has a member: with a witness, or with a minimal conflict.
@@ -215,7 +243,7 @@ class CredalSet:
         >>> CredalSet("P(q) > 0.6", atoms="q").compare(CredalSet("P(q) >= 0.6", atoms="q")).relation
         'subset'
         """
-        self.space.require_same(other.space)
+        self._require_comparable(other)
         here, there = self._engine, other._engine
         if using == "z3":
             from exact.credal.second_opinion import compare
@@ -227,26 +255,31 @@ class CredalSet:
             raise InputError(None, f"there is no method '{using}'", "use 'lp' or 'z3'")
         return self._ask(lambda: "compare {}", lambda: answer, other)
 
+    def _require_comparable(self, other: CredalSet) -> None:
+        require_beliefs(other)
+        self.space.require_same(other.space)
+
     def __le__(self, other: CredalSet) -> bool:
         if transcript.current() is not None:
             return self.compare(other).only_here is None
-        self.space.require_same(other.space)
+        self._require_comparable(other)
         return inclusion.outsider(self._engine, other._engine) is None
 
     def __ge__(self, other: CredalSet) -> bool:
         return other <= self
 
     def __eq__(self, other: object) -> bool:
-        return (
-            isinstance(other, CredalSet)
-            and self.space == other.space
-            and self.compare(other).relation == "equal"
+        # The same variables in another order, or under other facts, are an error and not a quiet False.
+        related = isinstance(other, CredalSet) and set(self.space.grid.variables) == set(
+            other.space.grid.variables
         )
+        return isinstance(other, CredalSet) and related and self.compare(other).relation == "equal"
 
     def __hash__(self) -> int:
         return hash(self.space)
 
     def __contains__(self, distribution: Distribution) -> bool:
+        require_type(distribution, Distribution, "Distribution([1, 0], beliefs.space)")
         self.space.require_same(distribution.space)
         return inclusion.contains(self._engine, distribution)
 
@@ -261,6 +294,10 @@ class CredalSet:
 
     def _after(self, line: Line, *entries: str, notes: Iterable[str] = ()) -> CredalSet:
         return self._successor(self._engine.then(line), *entries, notes=notes)
+
+
+def require_beliefs(beliefs: CredalSet) -> None:
+    require_type(beliefs, CredalSet, 'CredalSet("P(q) >= 0.6", atoms="q r")')
 
 
 def _parsed(sentences: Iterable[str]) -> list[Node]:

@@ -10,7 +10,7 @@ from exact.credal.certificates import event_json
 from exact.credal.chain import Chain, Step, Taken
 from exact.credal.distribution import Distribution
 from exact.credal.point import PointEngine
-from exact.credal.sets import CredalSet
+from exact.credal.sets import CredalSet, require_beliefs
 from exact.logic.formulas import ONE, Event
 from exact.logic.writing import event_text
 from exact.solve.forms import Form, combined
@@ -38,12 +38,13 @@ def condition(beliefs: CredalSet, event: str | Event, *, location: Location | No
 
     Source: Walley (1991), Statistical Reasoning with Imprecise Probabilities, appendix J.
     """
+    require_beliefs(beliefs)
     grid, typed = beliefs.space.grid, beliefs.space.event(event)
     step = grid.remember(("condition", typed), lambda: Conditioning(grid, typed))
     return beliefs._after(Taken(step, location), str(step))
 
 
-def most_entropic(beliefs: CredalSet) -> CredalSet:
+def most_entropic(beliefs: CredalSet, *, location: Location | None = None) -> CredalSet:
     """Return the set whose one member is the most entropic of `beliefs`, even if that is irrational.
 
     >>> print(most_entropic(CredalSet("P(b | a) = 0.9", atoms="a b")).probability("a"))
@@ -51,16 +52,16 @@ def most_entropic(beliefs: CredalSet) -> CredalSet:
     """
     from exact.credal.entropy import most_entropic_point
 
+    require_beliefs(beliefs)
     space, engine, entry = beliefs.space, beliefs._engine, "revise by true using maxent"
     space.require_declared("maximum entropy")
     if isinstance(engine, PointEngine) or engine.member is None:
         return beliefs._successor(engine, entry)
     point, outside = beliefs._remember("maxent", lambda: most_entropic_point(engine.linear()))
-    notes = [
-        *engine.notes,
-        *["the most entropic point is the closure's: a strict sentence excludes it"] * outside,
-    ]
-    return beliefs._successor(PointEngine(space, Chain(space.grid), point), entry, notes=notes)
+    notes = ["the most entropic point is the closure's: a strict sentence excludes it"] * outside
+    return beliefs._restart(
+        PointEngine(space, Chain(space.grid), point), entry, location=location, notes=notes
+    )
 
 
 def maxent(beliefs: CredalSet) -> Distribution:

@@ -99,7 +99,7 @@ class Meaning:
                     lambda right, left: _limited(Event(node.kind, (left, right)), node), parts[::-1]
                 )
             return _limited(joined(node.kind, parts), node)
-        if node.kind in ("true", "false") and node.text not in self.outcomes:
+        if node.kind in ("true", "false"):
             return TRUE if node.kind == "true" else FALSE
         if _is_value(node):
             return self._named(node)
@@ -258,6 +258,11 @@ class Meaning:
                 "this sentence compares nothing", "add a bound such as >= 0.5, or ask it with '?'"
             )
         sides = [self._linear(part, in_sentence=True) for part in node.parts[::2]]
+        direction = {operator.kind[0] for operator in node.parts[1::2]}
+        if len(sides) == 3 and direction in ({"<"}, {">"}):
+            low, high = (side.constant for side in sides[:: 2 if direction == {"<"} else -2])
+            if low is not None and high is not None and low > high:
+                raise _reversed(low, high, node, "exchange them")
         return [
             _compared(left, operator.kind, right, operator)
             for left, operator, right in zip(sides, node.parts[1::2], sides[1:], strict=False)
@@ -278,10 +283,12 @@ class Meaning:
 def require_ordered(low: Fraction, high: Fraction, interval: Node) -> None:
     if low > high:
         opening, closing = interval.text[0], interval.text[1]
-        raise interval.error(
-            f"the lower bound {written(low)} is above the upper bound {written(high)}",
-            f"if the two are swapped, write {opening}{written(high)}, {written(low)}{closing}",
-        )
+        raise _reversed(low, high, interval, f"write {opening}{written(high)}, {written(low)}{closing}")
+
+
+def _reversed(low: Fraction, high: Fraction, node: Node, remedy: str) -> InputError:
+    problem = f"the lower bound {written(low)} is above the upper bound {written(high)}"
+    return node.error(problem, f"if the two are swapped, {remedy}")
 
 
 def _is_value(node: Node) -> bool:

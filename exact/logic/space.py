@@ -137,6 +137,11 @@ class SpaceBuilder:
                     f"'{value.text}' cannot be a value", "use some text without commas or quotation marks"
                 )
             seen.add(value.text)
+            if not name.text and value.text.lower() in ("true", "false", "⊤", "⊥"):
+                raise value.error(
+                    f"'{value.text}' is a constant, so it cannot be an outcome",
+                    "declare an atom, or rename it",
+                )
             if not name.text:
                 self._reserve(value)
         variable = (

@@ -64,7 +64,7 @@ def sentence_text(sentence: Sentence) -> str:
         if len(bounds) == 2 and low.relation[0] + high.relation[0] == "><" and low.bound <= high.bound:
             opening, closing = "(["[low.relation == ">="], ")]"[high.relation == "<="]
             clauses.append(f"{subject} in {opening}{written(low.bound)}, {written(high.bound)}{closing}")
-        elif len(bounds) == 2:
+        elif len(bounds) == 2 and low.relation[0] + high.relation[0] != "><":
             # A chain, since 'and' would presuppose the condition.
             mirrored = MIRROR[low.relation]
             clauses.append(f"{written(low.bound)} {mirrored} {subject} {high.relation} {written(high.bound)}")

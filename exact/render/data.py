@@ -36,7 +36,7 @@ def _conflict(decision: Decision) -> Json:
     if not places:
         return {}
     return {
-        "conflict": list(dict.fromkeys(place.line for _, place in places)),
+        "conflict": [place.line for _, place in places],
         "conflicting": [{"file": place.file, "line": place.line, "text": c.text} for c, place in places],
     }
 

@@ -54,6 +54,8 @@ def _support(state: Distribution) -> str:
 
 def _witness(label: str, state: Distribution) -> list[str]:
     names = " ".join(variable.name or "outcome" for variable in state.space.grid.variables)
+    if not names:
+        return []
     over = f" (over {names})" if names != "outcome" else ""
     return _wrapped(f"{label}{over}:  {_support(state)}")
 
@@ -68,11 +70,7 @@ def _table(states: Sequence[Distribution]) -> list[str]:
 
 
 def _conflict(decision: Decision, main_file: str) -> list[str]:
-    lines = (
-        ["these cannot all hold, and none can be left out:"]
-        if len(decision.conflict) > 1
-        else ["this cannot hold:"]
-    )
+    lines = ["these cannot all hold:"] if len(decision.conflict) > 1 else ["this cannot hold:"]
     for text, place in decision.conflict:
         where = (
             ""

@@ -4,12 +4,12 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Literal
 
-from exact.core.errors import InputError, Location, Undefined, suggestion
+from exact.core.errors import InputError, Location, Undefined, require_type, suggestion
 from exact.credal.chain import Chain, Step, Taken
 from exact.credal.distribution import Distribution
 from exact.credal.linear import LinearEngine
 from exact.credal.point import PointEngine
-from exact.credal.sets import CredalSet
+from exact.credal.sets import CredalSet, require_beliefs
 from exact.credal.steps import Conditioning, most_entropic
 from exact.logic.formulas import Event
 from exact.logic.space import Space
@@ -41,6 +41,7 @@ def require_method(name: str, location: Location | None = None) -> Method:
 def _imaging(space: Space, observation: str | Event, distance: Distance) -> Imaging:
     from exact.revision.imaging import Imaging
 
+    require_type(distance, Distance, 'Distance(weights={"q": 2})')
     event = space.event(observation)
     return space.grid.remember(("imaging", event, distance), lambda: Imaging(space.grid, event, distance))
 
@@ -61,31 +62,29 @@ def revise(
     >>> print(revise(CredalSet("P(q) >= 0.6", atoms="q r"), "q xor r").probability("q and not r"))
     [3/10, 1]
     """
-    require_method(using)
+    require_beliefs(beliefs)
+    require_method(str(using))
     space, imaging = beliefs.space, _imaging(beliefs.space, observation, distance)
     line = str(imaging) if using == "imaging" else f"{imaging} using {using}"
     entries = [line] if distance == HAMMING else [*distance.lines(), line, "distance hamming"]
     notes = [f"the distance breaks the triangle inequality: {imaging.shortcut}"] if imaging.shortcut else []
     step = Conditioning(space.grid, imaging.event) if using == "cross-entropy" else imaging
-    source = most_entropic(beliefs) if using == "maxent" else beliefs
-    engine = source._engine
+    engine = beliefs._engine
     if using in ("envelope", "cross-entropy"):
         space.require_declared(f"revision using {using}")
-        # One distribution is its own envelope, and an empty set stays empty for the same reason.
-        has_states = not isinstance(engine, PointEngine) and engine.member is not None
-        states = (
-            [s for state in boundary_states(beliefs) if (s := _moved(state, step)) is not None]
-            if has_states
-            else []
-        )
-        if states:
-            notes += [
-                *engine.notes,
-                *["the boundary states are those of the closure"] * (not engine.chain.closed),
-            ]
+    # An empty set stays empty, and one distribution is its own envelope and its own representative.
+    if using != "imaging" and not isinstance(engine, PointEngine) and engine.member is not None:
+        if using == "maxent":
+            source = most_entropic(beliefs)
+            point = source._engine.then(Taken(step, location, line))
+            return beliefs._restart(point, *entries, location=location, notes=[*source._notes, *notes])
+        if states := [s for state in boundary_states(beliefs) if (s := _moved(state, step)) is not None]:
+            notes += ["the boundary states are those of the closure"] * (not engine.chain.closed)
             induced = LinearEngine(space, Chain(space.grid, world_bounds(states)), certifiable=False)
-            return beliefs._successor(induced, *entries, notes=notes)
-    return beliefs._successor(engine.then(Taken(step, location)), *entries, notes=[*source._notes, *notes])
+            return beliefs._restart(induced, *entries, location=location, notes=notes)
+    revised = engine.then(Taken(step, location, line))
+    revised.certifiable &= using == "imaging"
+    return beliefs._successor(revised, *entries, notes=notes)
 
 
 def _moved(state: Distribution, step: Step) -> Distribution | None:

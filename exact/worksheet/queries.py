@@ -52,6 +52,10 @@ def read_query(parser: Parser, space: Space, meaning: Meaning, saved: Callable[[
     start = parser.next
     kind, ask, reader, notion = _question(parser, space, meaning, saved)
     text = parser.since(start)
+    if parser.at("for"):
+        raise parser.next.error(
+            "queries about individuals are not supported in this version", "leave out 'for'"
+        )
     stated: dict[str, Expectation] = {}
     while parser.at(*{"expect", "printed"} - stated.keys()):
         word = parser.take().text.lower()

@@ -107,7 +107,11 @@ def _statement(parser: Parser) -> Statement:
         kind, parts = word, _READERS[word](parser)
     elif head.kind == "name" and word in _UNSUPPORTED.split():
         raise head.error(f"'{word}' is not supported in this version", "state it with P(...) sentences")
-    elif head.kind == "name" and parser.ahead().kind in ("name", "number", "text", "end", ":", "{"):
+    elif head.kind == "name" and parser.ahead().kind == ":":
+        raise head.error(
+            "sentences about individuals are not supported in this version", "leave out the name"
+        )
+    elif head.kind == "name" and parser.ahead().kind in ("name", "number", "text", "end", "{"):
         otherwise = "start a sentence with P(...), a query with ?, and a comment with #"
         raise head.error(f"no line starts with '{head.text}'", suggestion(word, _READERS, otherwise))
     else:

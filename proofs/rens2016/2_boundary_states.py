@@ -58,9 +58,7 @@ def max_asap_has_a_value(base=TWO_SENTENCES, order=orders(atoms=2)):
 
 
 @claim("rens2016.definition-3-repaired", source="Definition 3", expect=PROVED)
-def lexicographic_reading_agrees(
-    base=belief_bases(atoms=2, sentences=1, denominator=2), order=orders(atoms=2)
-):
+def lexicographic_reading_agrees(base=TWO_SENTENCES, order=orders(atoms=2)):
     """Wherever Definition 3 has a value, that value is unique, and is the lexicographic maximum."""
     literal = literal_max_asap(base, order)
     assume(literal)

@@ -20,6 +20,7 @@ from exact import (
     claim,
     condition,
     distributions,
+    envelope,
     formulas,
     minimum_cross_entropy,
     rationals,
@@ -81,13 +82,15 @@ def less_informative():
     )
 
 
-@claim("rens2016.dropped-states-lose-information", source="After Example 9", expect=REFUTED)
-def why_it_says_less():
-    """The loss is due to the two dropped states: revising every state that can be revised would say more.
+@claim("rens2016.dropped-states", source="After Example 9", expect=PROVED)
+def why_it_says_less(stand_in=distributions(atoms=2, denominator=6)):
+    """Whatever revision the dropped states were given, the induced base would say no more.
 
-    The paper offers this only as a possible reason. The whole set, conditioned, says just as little.
+    The paper wonders whether dropping them causes the loss. It does not: another state can only widen an envelope.
     """
-    return condition(B1, XOR) != revise(B1, XOR, using="cross-entropy")
+    assume(stand_in.probability(XOR) == 1)
+    revised = conditioned(boundary(B1), XOR).values()
+    return envelope(revised) <= envelope([*revised, stand_in])
 
 
 @claim("rens2016.theorem-1-for-cross-entropy", source="Left open after Example 9", expect=REFUTED)
@@ -160,7 +163,11 @@ def strict_inequality_repaired(epsilon=EPSILONS):
 
 @claim("rens2016.example-10-conclusion", source="Example 10", expect=REPRODUCED)
 def strict_conclusion():
-    """P(q) > 0.6, revised by q xor r, says that P(q xor r) = 1 and P(q and not r) > 0.3."""
+    """P(q) > 0.6, revised by q xor r, says that P(q xor r) = 1 and P(q and not r) > 0.3.
+
+    This is the exact image, which is also the union of the corrected bases over all e above 0. A
+    worksheet's `using envelope` takes e as 0, and so gives the closure.
+    """
     revised = revise(CredalSet("P(q) > 0.6", space=QR), XOR)
     return revised == CredalSet(f"P({XOR}) = 1", "P(q and not r) > 0.3", space=QR)
 
