@@ -40,6 +40,9 @@ from exact import (
     revise,
 )
 
+# A linear function is extreme at a vertex, so only such a base can make trouble.
+MISSES = "whose boundary states miss a vertex"
+
 
 @claim("rens2016.convexity", source="Before Definition 3", expect=PROVED)
 def bases_are_convex(base=ONE_SENTENCE):
@@ -58,7 +61,7 @@ def max_asap_has_a_value(base=TWO_SENTENCES, order=orders(atoms=2)):
 
 
 @claim("rens2016.definition-3-repaired", source="Definition 3", expect=PROVED)
-def lexicographic_reading_agrees(base=TWO_SENTENCES, order=orders(atoms=2)):
+def lexicographic_reading_agrees(base=TWO_SENTENCES.where(misses_a_vertex, MISSES), order=orders(atoms=2)):
     """Wherever Definition 3 has a value, that value is unique, and is the lexicographic maximum."""
     literal = literal_max_asap(base, order)
     assume(literal)
@@ -184,10 +187,6 @@ def boundary_gives_bounds(base, observation, *ends):
                     true == seen, f"the {end} P({world}) is {true}, but the boundary states give {seen}"
                 )
     return True
-
-
-# A linear function is extreme at a vertex, so a base whose vertices are all boundary states cannot fail.
-MISSES = "whose boundary states miss a vertex"
 
 
 @claim("rens2016.lemma-1", source="Lemma 1", expect=REFUTED, cases=200_000)

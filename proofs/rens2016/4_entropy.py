@@ -18,7 +18,7 @@ from exact import (
     revise,
 )
 
-BASES = belief_bases(atoms=2, sentences=1, bounds=["1", "3/5"])
+BASES = belief_bases(atoms=2, sentences=1, bounds=["3/5", "1"])
 
 
 @claim("rens2016.definition-6", source="After Definition 6", expect=REPRODUCED)

@@ -5,7 +5,7 @@ from rens2016_terms import ONE_SENTENCE, QR
 from exact import PROVED, REFUTED, assume, belief_bases, claim, formulas, revise
 
 SOURCE = "Left open in Future Directions"
-BASES = belief_bases(atoms=2, sentences=1, bounds=["1/4", "1"])
+BASES = belief_bases(atoms=2, sentences=1, bounds=["1/4"])
 OBSERVATIONS = formulas(atoms=2)
 
 

@@ -4,7 +4,7 @@ from contextlib import suppress
 from fractions import Fraction
 from math import lcm, prod
 
-from rens2016_terms import B1, ONE_SENTENCE, QR, TWO_SENTENCES, XOR, revised_boundary, states
+from rens2016_terms import B1, QR, TWO_SENTENCES, XOR, revised_boundary, states
 
 from exact import (
     PROVED,
@@ -104,7 +104,9 @@ def theorem_1_for_cross_entropy(
 
 
 @claim("rens2016.theorem-1-for-cross-entropy-repaired", source="Left open after Example 9", expect=PROVED)
-def condition_the_vertices(base=ONE_SENTENCE, observation=formulas(atoms=2)):
+def condition_the_vertices(
+    base=belief_bases(atoms=2, sentences=1, denominator=2), observation=formulas(atoms=2)
+):
     """The revised set is the convex hull of the revisions of those vertices that have one."""
     revised = set(conditioned(base.vertices(), observation).values())
     assume(revised)
