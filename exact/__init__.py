@@ -9,7 +9,6 @@ from exact.claims.claim import (
     Finding,
     Verdict,
     as_printed,
-    assume,
     claim,
 )
 from exact.claims.domains import (
@@ -22,15 +21,40 @@ from exact.claims.domains import (
     orders,
     rationals,
 )
+from exact.claims.hypotheses import assume
 from exact.claims.judge import Judgement, judge
+from exact.claims.lower_domains import belief_functions, lower_probabilities
 from exact.core.deadline import time_limit
 from exact.core.errors import Inconsistent, InputError, NoAnswer, Undefined, Unknown
 from exact.core.numbers import Enclosure
 from exact.credal.answers import Bounds, Comparison, Decision
 from exact.credal.distribution import Distribution
 from exact.credal.sets import CredalSet
-from exact.credal.steps import condition, maxent, most_entropic
+from exact.credal.steps import maxent, most_entropic
 from exact.logic.space import Space
+from exact.lower.coherence import Coherence, LowerPrevision, coherent, natural_extension
+from exact.lower.conditioning import Dilation, condition, dilation
+from exact.lower.independence import epistemically_independent, factorises, irrelevant
+from exact.lower.models import (
+    belief_function,
+    dempster_combination,
+    extreme_lower_probabilities,
+    lower_envelope,
+    outer_approximation,
+    p_box,
+    possibility_measure,
+    probability_intervals,
+)
+from exact.lower.neighbourhoods import distort, majorize
+from exact.lower.probability import LowerProbability, Monotonicity
+from exact.lower.products import (
+    hull_of,
+    independent_natural_extension,
+    marginal,
+    moebius_product,
+    product_distribution,
+    strong_product,
+)
 from exact.revision.boundary import boundary, envelope, max_asap
 from exact.revision.distance import Distance
 from exact.revision.methods import image, minimum_cross_entropy, nearest, revise
@@ -43,9 +67,11 @@ __all__ = [
     "UNREFUTED",
     "Bounds",
     "Claim",
+    "Coherence",
     "Comparison",
     "CredalSet",
     "Decision",
+    "Dilation",
     "Distance",
     "Distribution",
     "Domain",
@@ -54,6 +80,9 @@ __all__ = [
     "Inconsistent",
     "InputError",
     "Judgement",
+    "LowerPrevision",
+    "LowerProbability",
+    "Monotonicity",
     "NoAnswer",
     "Space",
     "Undefined",
@@ -63,23 +92,47 @@ __all__ = [
     "as_printed",
     "assume",
     "belief_bases",
+    "belief_function",
+    "belief_functions",
     "boundary",
     "choices",
     "claim",
+    "coherent",
     "condition",
+    "dempster_combination",
+    "dilation",
     "distances",
+    "distort",
     "distributions",
     "envelope",
+    "epistemically_independent",
+    "extreme_lower_probabilities",
+    "factorises",
     "formulas",
+    "hull_of",
     "image",
+    "independent_natural_extension",
+    "irrelevant",
     "judge",
+    "lower_envelope",
+    "lower_probabilities",
+    "majorize",
+    "marginal",
     "max_asap",
     "maxent",
     "minimum_cross_entropy",
+    "moebius_product",
     "most_entropic",
+    "natural_extension",
     "nearest",
     "orders",
+    "outer_approximation",
+    "p_box",
+    "possibility_measure",
+    "probability_intervals",
+    "product_distribution",
     "rationals",
     "revise",
+    "strong_product",
     "time_limit",
 ]

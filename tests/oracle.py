@@ -64,6 +64,19 @@ class Step(NamedTuple):
     targets: dict
 
 
+class Mixture(NamedTuple):
+    """`mass` or `hull`. Each block has a share of the total, or any share, and spreads it over its rows."""
+
+    text: str
+    blocks: list
+
+
+class Distortion(NamedTuple):
+    text: str
+    model: str
+    radius: Fraction
+
+
 def linear(terms):
     terms = [(c, x) for c, x in terms if c]
     if any(isinstance(x, z3.ExprRef) for _, x in terms):
@@ -174,13 +187,65 @@ class Model:
             targets[w] = [v for v, d in distances.items() if d == least]
         return Step("\n".join([*lines, f"revise by {event.text}"]), targets)
 
+    def fresh(self):
+        self.extra += 1
+        return z3.Real(f"extra{self.extra}")
+
+    def row(self, draw):
+        units = draw(st.lists(st.sampled_from(self.worlds), min_size=1, max_size=5))
+        return {w: Fraction(units.count(w), len(units)) for w in self.worlds}
+
+    def mixture(self, draw):
+        if draw(st.booleans()):
+            rows = [self.row(draw) for _ in range(draw(st.integers(1, 4)))]
+            return Mixture(
+                "hull " + ", ".join(f"({', '.join(map(str, r.values()))})" for r in rows), [(1, rows)]
+            )
+        events = [self.formula(draw, 1) for _ in range(draw(st.integers(1, 4)))]
+        events = [event for event in events if event.worlds] or [Formula("true", frozenset(self.worlds))]
+        share = Fraction(1, len(events))
+        blocks = [(share, [{w: Fraction(w == v) for w in self.worlds} for v in e.worlds]) for e in events]
+        return Mixture("\n".join(f"mass {e.text} = {share}" for e in events) + "\n", blocks)
+
+    def distortion(self, draw):
+        model = draw(st.sampled_from(["linear-vacuous", "pari-mutuel", "total-variation"]))
+        radius = draw(st.sampled_from([Fraction(1, 10), Fraction(1, 3), Fraction(0), Fraction(1)]))
+        return Distortion(f"distort by {radius} using {model}", model, radius)
+
+    def distorted(self, line, old, conditions):
+        new = {w: self.fresh() for w in self.worlds}
+        conditions += [self.total(new) == self.total(old), *(x >= 0 for x in new.values())]
+        if line.model == "total-variation":
+            gains = {w: self.fresh() for w in self.worlds}
+            conditions += [
+                z3.And(gains[w] >= 0, linear([(1, gains[w]), (-1, new[w]), (1, old[w])]) >= 0) for w in new
+            ]
+            conditions.append(linear([(1, self.total(gains)), (-line.radius, self.total(old))]) <= 0)
+        else:
+            sign = 1 if line.model == "linear-vacuous" else -1
+            conditions += [linear([(sign, new[w]), (line.radius - sign, old[w])]) >= 0 for w in new]
+        return new
+
+    def mixed(self, line, mass):
+        parts = []
+        for share, rows in line.blocks:
+            weights = [self.fresh() for _ in rows]
+            yield from (x >= 0 for x in weights)
+            yield linear([(-share, self.total(mass)), *((1, x) for x in weights)]) == 0
+            parts += zip(rows, weights, strict=True)
+        yield from (linear([(-1, mass[w]), *((row[w], x) for row, x in parts)]) == 0 for w in self.worlds)
+
     def cone(self, closure=False, lines=None, prefix="m"):
         """Return Z3 conditions on a first measure, and each world's mass after the last line."""
         mass = {w: z3.Real(f"{prefix}{i}") for i, w in enumerate(self.worlds)}
-        conditions = [x >= 0 for x in mass.values()]
+        conditions, self.extra = [x >= 0 for x in mass.values()], 0
         for line in self.lines if lines is None else lines:
             if isinstance(line, Step):
                 mass = self.pushed(line, mass)
+            elif isinstance(line, Distortion):
+                mass = self.distorted(line, mass, conditions)
+            elif isinstance(line, Mixture):
+                conditions += self.mixed(line, mass)
             else:
                 relation = line.relation + "=" if closure and "=" not in line.relation else line.relation
                 conditions.append(COMPARE[relation](line.excess(mass)))
@@ -210,7 +275,7 @@ class Model:
 
 
 @st.composite
-def models(draw, shapes=SHAPES, numbers=ORDINARY, steps=True, strict=True, most=5):
+def models(draw, shapes=SHAPES, numbers=ORDINARY, steps=True, strict=True, most=5, blocks=False):
     model = Model(draw(st.sampled_from(shapes)), numbers)
     if draw(st.integers(0, 3)) == 3:
         fact = model.formula(draw)
@@ -220,6 +285,8 @@ def models(draw, shapes=SHAPES, numbers=ORDINARY, steps=True, strict=True, most=
     for _ in range(draw(st.integers(1, most))):
         is_step = steps and draw(st.integers(0, 2)) == 2
         line = model.step(draw) if is_step else model.sentence(draw, strict)
+        if blocks and draw(st.booleans()):
+            line = model.distortion(draw) if is_step else model.mixture(draw)
         # Most random lines soon conflict, so most of those that would are left out.
         if draw(st.integers(0, 5)) == 5 or model.consistent([*model.lines, line]):
             model.lines.append(line)

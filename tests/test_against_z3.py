@@ -2,9 +2,9 @@
 
 import pytest
 import z3
-from hypothesis import given, note, settings
+from hypothesis import assume, given, note, settings
 from hypothesis import strategies as st
-from oracle import COMPARE, EXTREME, LARGE_SHAPES, Sentence, Step, models, satisfiable
+from oracle import COMPARE, EXTREME, LARGE_SHAPES, SHAPES, Sentence, Step, models, satisfiable
 
 from exact import CredalSet, NoAnswer, Worksheet
 
@@ -16,10 +16,10 @@ def beliefs_of(model):
     return Worksheet(model.text).beliefs
 
 
-def check_bounds(model, quantity):
+def check_bounds(model, quantity, evidence=("certified",)):
     (reply,) = Worksheet(model.text, queries=[quantity.text]).replies()
     note(f"{model.text}? {quantity.text}")
-    assert reply.evidence == "certified"
+    assert reply.evidence in evidence
     conditions, mass = model.cone()
     unit = model.total(mass, quantity.payoff) == 1
     if isinstance(reply.value, NoAnswer):
@@ -46,6 +46,24 @@ def test_bounds_and_open_ends(model, data):
 @given(models(numbers=EXTREME), st.data())
 def test_bounds_where_floats_fail(model, data):
     check_bounds(model, model.quantity(data.draw))
+
+
+@given(models(blocks=True), st.data())
+def test_bounds_with_mass_hull_and_distort(model, data):
+    check_bounds(model, model.quantity(data.draw), ("certified", "computed"))
+
+
+@given(models([shape for shape in SHAPES if len(shape) < 3], blocks=True, most=3), st.data())
+def test_base_and_vertices_with_mass_hull_and_distort(model, data):
+    beliefs = beliefs_of(model)
+    assume(model.consistent())
+    assert model.admits(beliefs.consistent().witness)
+    stated, quantity = CredalSet(*beliefs.base(), space=beliefs.space), model.quantity(data.draw).text
+    assert stated == beliefs
+    assert stated.vertices() == beliefs.vertices()
+    again = "\n".join([*model.header, *stated.sentences])
+    first, second = (next(Worksheet(text, queries=[quantity]).replies()) for text in (model.text, again))
+    assert str(first.value) == str(second.value)
 
 
 @few

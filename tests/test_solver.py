@@ -3,9 +3,13 @@
 from fractions import Fraction
 from operator import mul
 
+import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
 
+from exact.solve.batch import Tableau
+from exact.solve.forms import Constraint, form_of
+from exact.solve.lp import minimise
 from exact.solve.program import Basis, Program, Row
 from exact.solve.proposal import propose
 from exact.solve.simplex import simplex
@@ -75,3 +79,21 @@ def test_exact_pricing_sees_the_last_digit(tables, allowed, shift):
 def test_a_table_splits_back_into_the_same_form(form):
     split = form_from(*tabulated(form, WIDTH), ALL)
     assert [entry(split, j) for j in range(WIDTH)] == [entry(form, j) for j in range(WIDTH)]
+
+
+@given(st.randoms(use_true_random=False), st.sampled_from([1, 5, 300, 10**6, 10**30]))
+def test_a_batch_agrees_with_one_program_at_a_time(random, size):
+    columns, unit = range(6), Constraint({63: Fraction(1)}, ">")
+    vectors = [[random.randint(-size, size) for _ in columns] for _ in range(random.randint(0, 6))]
+    # Every row admits the uniform distribution, and some pass through it.
+    constraints = [
+        Constraint(form_of([6 * a - sum(vector) + slack for a in vector], columns), relation)
+        for vector in vectors
+        for slack, relation in [random.choice([(0, "="), (0, ">="), (size, ">="), (3 * size, ">=")])]
+    ]
+    costs = [[random.randint(-2, 2) for _ in columns] for _ in range(8)]
+    tableau = Tableau(constraints, unit, columns, minimise({}, unit.form, constraints, 63).measure)
+    values = tableau.minimise(np.array(costs))
+    assert size > 10**6 or None not in values
+    for cost, value in zip(costs, values, strict=True):
+        assert value in (None, minimise(form_of(cost, columns), unit.form, constraints, 63).value)

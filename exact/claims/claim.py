@@ -36,6 +36,7 @@ class Claim:
     source: str
     cases: int
     samples: int
+    symbolic: bool
 
     @property
     def statement(self) -> str:
@@ -62,11 +63,15 @@ def claim(
     source: str = "",
     cases: int = 100_000,
     samples: int = 200,
+    symbolic: bool = False,
 ) -> Callable[[Callable[..., object]], Claim]:
     """Declare that a function is true for all values of its parameters, whose defaults are domains.
 
     If the domains have at most `cases` combinations, all are tried. Otherwise the smallest `samples`
     are, and then as many random ones. Without `expect`, any verdict but refuted or unknown passes.
+
+    With `symbolic`, the smallest `samples` cases are tried, and then the same function is run on
+    symbols, so that Z3 proves it for all real values.
 
     >>> from exact import distributions, formulas, image, judge
     >>> @claim("imaging-succeeds", expect=PROVED)
@@ -94,8 +99,21 @@ def claim(
                     f"the parameter '{name}' has no domain",
                     f"give it one as its default, such as {name}=formulas(atoms=2)",
                 )
+        if symbolic and not any(domain.symbolic for domain in domains.values()):
+            raise InputError(
+                None,
+                "no parameter has a symbolic domain",
+                "use one such as rationals(), or leave out symbolic",
+            )
         made = Claim(
-            id, function, domains, None if expect is None else Verdict(expect), source, cases, samples
+            id,
+            function,
+            domains,
+            None if expect is None else Verdict(expect),
+            source,
+            cases,
+            samples,
+            symbolic,
         )
         if (collection := collecting.get()) is not None:
             collection.append(made)
@@ -104,25 +122,15 @@ def claim(
     return declare
 
 
-class Unmet(Exception):
-    """This case does not meet the claim's hypotheses."""
-
-
-def assume(hypothesis: object) -> None:
-    """Skip this case unless `hypothesis` holds. A claim whose cases are all skipped is unknown."""
-    if not hypothesis:
-        raise Unmet
-
-
 @dataclass(frozen=True)
 class Finding:
     """What a claim may return in place of a Boolean, to say in its own words why it fails."""
 
-    holds: bool
+    holds: object
     explanation: str
 
     def __bool__(self) -> bool:
-        return self.holds
+        return bool(self.holds)
 
     def __and__(self, other: Finding) -> Finding:
         failed = [finding.explanation for finding in (self, other) if not finding]

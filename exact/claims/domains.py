@@ -9,8 +9,9 @@ from fractions import Fraction
 from functools import lru_cache
 from itertools import combinations, combinations_with_replacement, islice, permutations, product
 from math import comb, factorial, gcd
-from typing import Any, Generic, TypeVar
+from typing import Any, Generic, Protocol, TypeVar, cast
 
+from exact.claims.hypotheses import assume
 from exact.core.errors import InputError
 from exact.core.numbers import Exact, rational, written
 from exact.credal.distribution import Distribution
@@ -29,18 +30,39 @@ Atoms = int | str
 MAX_WORLDS = 64
 
 
+class Reals(Protocol):
+    """Supplies the numbers of a symbolic member: symbols, or a counterexample's values to replay."""
+
+    def fresh(self) -> Any: ...
+
+    def require(self, value: Any) -> None:
+        """Make it part of the scope that `value` is not negative."""
+
+
+def simplex(reals: Reals, size: int) -> list[Fraction]:
+    """Return numbers that are not negative, and sum to 1."""
+    numbers = [reals.fresh() for _ in range(size - 1)]
+    numbers.append(Fraction(1) - sum(numbers))
+    for number in numbers:
+        reals.require(number)
+    return numbers
+
+
 @dataclass(frozen=True)
 class Domain(Generic[T]):
     """A finite set of values.
 
     `members` lists them all, smallest first, and there are at most `size`. `draw` is given
-    `hypothesis.strategies`, and returns a strategy over the same values.
+    `hypothesis.strategies`, and returns a strategy over the same values. A numeric domain may also have
+    a `symbolic` member, which stands for all of `symbolic_scope`.
     """
 
     scope: str
     size: int
     members: Callable[[], Iterator[T]]
     draw: Callable[[Any], Any]
+    symbolic: Callable[[Reals], T] | None = None
+    symbolic_scope: str = ""
 
     def strategy(self) -> Any:
         """Return a Hypothesis strategy."""
@@ -54,11 +76,19 @@ class Domain(Generic[T]):
         >>> list(rationals(denominator=3).where(lambda x: x > 0, "above 0").members())
         [Fraction(1, 1), Fraction(1, 2), Fraction(1, 3), Fraction(2, 3)]
         """
+
+        def restricted(reals: Reals) -> T:
+            member: T = cast(Any, self.symbolic)(reals)
+            assume(test(member))
+            return member
+
         return Domain(
             f"{self.scope}, {description}",
             self.size,
             lambda: filter(test, self.members()),
             lambda strategies: self.draw(strategies).filter(test),
+            self.symbolic and restricted,
+            f"{self.symbolic_scope}, {description}",
         )
 
 
@@ -71,8 +101,21 @@ def _space(atoms: Atoms) -> Space:
     return Space(atoms=names)
 
 
-def _over(space: Space) -> str:
-    return "over " + " ".join(variable.name for variable in space.grid.variables)
+def space_of(atoms: Atoms, space: Space | None) -> Space:
+    if space is not None and (space.grid.size > MAX_WORLDS or not space.grid.possible):
+        raise InputError(
+            None, "a domain cannot range over this space", f"give one with 1 to {MAX_WORLDS} worlds"
+        )
+    return _space(atoms) if space is None else space
+
+
+def over(space: Space) -> str:
+    names = [variable.name for variable in space.grid.variables]
+    return (
+        f"over {' '.join(names)}"
+        if all(names) and not space.grid.facts
+        else f"on {len(space.worlds)} outcomes"
+    )
 
 
 def _fractions(denominator: int) -> list[Fraction]:
@@ -84,13 +127,13 @@ def _fractions(denominator: int) -> list[Fraction]:
     return [Fraction(n, d) for d in range(1, denominator + 1) for n in range(d + 1) if gcd(n, d) == 1]
 
 
-def choices(*values: T) -> Domain[T]:
-    """These values, in this order.
+def choices(*values: T, scope: str = "") -> Domain[T]:
+    """These values, in this order. `scope` describes them, if they are too many to show.
 
     >>> choices("imaging", "envelope").scope
     'one of imaging, envelope'
     """
-    scope = "one of " + ", ".join(map(str, values))
+    scope = scope or "one of " + ", ".join(map(str, values))
     return Domain(scope, len(values), lambda: iter(values), lambda s: s.sampled_from(values))
 
 
@@ -102,7 +145,15 @@ def rationals(*, denominator: int = 12) -> Domain[Fraction]:
     """
     values = _fractions(denominator)
     scope = f"fractions from 0 to 1 with denominators up to {denominator}"
-    return Domain(scope, len(values), lambda: iter(values), lambda s: s.sampled_from(values))
+    real = "all real numbers from 0 to 1"
+    return Domain(
+        scope,
+        len(values),
+        lambda: iter(values),
+        lambda s: s.sampled_from(values),
+        lambda r: simplex(r, 2)[0],
+        real,
+    )
 
 
 def _masks(worlds: int) -> Iterator[int]:
@@ -112,24 +163,26 @@ def _masks(worlds: int) -> Iterator[int]:
             yield sum(1 << world for world in chosen)
 
 
-def formulas(*, atoms: Atoms = 2) -> Domain[str]:
+def formulas(*, atoms: Atoms = 2, space: Space | None = None) -> Domain[str]:
     """The satisfiable formulas, one of each meaning.
 
     >>> list(formulas(atoms=1).members())
     ['true', 'q', 'not q']
     """
-    space = _space(atoms)
-    grid = space.grid
+    space = space_of(atoms, space)
+    grid, count = space.grid, 2 ** len(space.worlds) - 1
 
-    def text(mask: int) -> str:
-        return event_text(formula_for(grid, mask))
+    def text(chosen: int) -> str:
+        return event_text(
+            formula_for(grid, sum((chosen >> i & 1) << world for i, world in enumerate(grid.worlds)))
+        )
 
     def members() -> Iterator[str]:
-        listed = map(text, _masks(grid.size))
+        listed = map(text, _masks(len(grid.worlds)))
         return iter(sorted(listed, key=lambda text: len(text.split()))) if grid.size <= 8 else listed
 
-    scope = f"every satisfiable formula {_over(space)}"
-    return Domain(scope, grid.everything, members, lambda s: s.integers(1, grid.everything).map(text))
+    scope = f"every satisfiable formula {over(space)}"
+    return Domain(scope, count, members, lambda s: s.integers(1, count).map(text))
 
 
 def belief_bases(
@@ -182,9 +235,9 @@ def belief_bases(
         if bounds is None
         else f"x among {', '.join(map(written, levels))}"
     )
-    scope = f"bases {_over(space)} of up to {sentences} sentence{'s' * (sentences != 1)} P(F) >= x, {which}"
+    scope = f"bases {over(space)} of up to {sentences} sentence{'s' * (sentences != 1)} P(F) >= x, {which}"
     size = sum(comb(events, count) * len(levels) ** count for count in range(sentences + 1))
-    scope += "" if about is None else f", F {_over(subject)}"
+    scope += "" if about is None else f", F {over(subject)}"
     return Domain(scope, size, lambda: filter(consistent, members()), draw)
 
 
@@ -198,14 +251,19 @@ def _combinations(highest: int, count: int) -> Iterator[tuple[int, ...]]:
             yield (*rest, last)
 
 
-def distributions(*, atoms: Atoms = 2, denominator: int = 4) -> Domain[Distribution]:
+def distributions(
+    *, atoms: Atoms = 2, space: Space | None = None, denominator: int = 4
+) -> Domain[Distribution]:
     """The distributions whose probabilities share a denominator up to this one.
 
     >>> [str(each) for each in distributions(atoms=1, denominator=2).members()]
     ['(1, 0)', '(0, 1)', '(1/2, 1/2)']
     """
-    space = _space(atoms)
+    space = space_of(atoms, space)
     worlds = space.grid.worlds
+
+    def symbolic(reals: Reals) -> Distribution:
+        return Distribution.of_row(space, simplex(reals, len(worlds)))
 
     def members() -> Iterator[Distribution]:
         for units in range(1, denominator + 1):
@@ -217,8 +275,15 @@ def distributions(*, atoms: Atoms = 2, denominator: int = 4) -> Domain[Distribut
         units = s.lists(s.sampled_from(worlds), min_size=1, max_size=denominator)
         return units.map(lambda chosen: Distribution.normalised(space, Counter(chosen)))
 
-    scope = f"distributions {_over(space)} with a common denominator up to {denominator}"
-    return Domain(scope, comb(len(worlds) + denominator, denominator), members, draw)
+    scope = f"distributions {over(space)} with a common denominator up to {denominator}"
+    return Domain(
+        scope,
+        comb(len(worlds) + denominator, denominator),
+        members,
+        draw,
+        symbolic,
+        f"all distributions {over(space)}",
+    )
 
 
 def orders(*, atoms: Atoms = 2) -> Domain[tuple[str, ...]]:
@@ -228,7 +293,7 @@ def orders(*, atoms: Atoms = 2) -> Domain[tuple[str, ...]]:
     [('1', '0'), ('0', '1')]
     """
     space = _space(atoms)
-    scope, worlds = f"every order of the worlds {_over(space)}", space.worlds
+    scope, worlds = f"every order of the worlds {over(space)}", space.worlds
     return Domain(
         scope,
         factorial(len(worlds)),
@@ -255,7 +320,7 @@ def distances(*, atoms: Atoms = 2, longest: int = 2) -> Domain[Distance]:
         return Distance(pairs=dict(zip(pairs, chosen, strict=True)))
 
     return Domain(
-        f"pseudo-distances {_over(space)} with whole values up to {longest}",
+        f"pseudo-distances {over(space)} with whole values up to {longest}",
         longest ** len(pairs),
         lambda: map(build, filter(is_metric, shells([lengths] * len(pairs)))),
         lambda s: s.tuples(*[s.sampled_from(lengths)] * len(pairs)).filter(is_metric).map(build),

@@ -18,11 +18,11 @@ from exact.claims.claim import (
     UNREFUTED,
     Claim,
     Finding,
-    Unmet,
     Verdict,
     shown,
 )
 from exact.claims.domains import shells
+from exact.claims.hypotheses import Unmet
 from exact.claims.witness import witness_worksheet
 from exact.core.deadline import check_time
 from exact.core.errors import InputError, Unknown
@@ -86,13 +86,19 @@ def _described(error: BaseException) -> str:
     return f"{type(error).__name__}: {what}".removesuffix(": ")
 
 
+def _ranges(claim: Claim, symbolic: bool) -> str:
+    by_scope: dict[str, list[str]] = {}
+    for name, domain in claim.domains.items():
+        by_scope.setdefault(
+            domain.symbolic_scope if symbolic and domain.symbolic else domain.scope, []
+        ).append(name)
+    return "; ".join(f"{', '.join(names)}: {scope}" for scope, names in by_scope.items())
+
+
 class _Trial:
     def __init__(self, claim: Claim) -> None:
         self.claim, self.met, self.skipped = claim, 0, 0
-        by_scope: dict[str, list[str]] = {}
-        for name, domain in claim.domains.items():
-            by_scope.setdefault(domain.scope, []).append(name)
-        self.ranges = "; ".join(f"{', '.join(names)}: {scope}" for scope, names in by_scope.items())
+        self.ranges = _ranges(claim, symbolic=False)
 
     def judgement(self, verdict: Verdict, scope: str, evidence: str | None = None, **rest: Any) -> Judgement:
         claim = self.claim
@@ -126,7 +132,9 @@ class _Trial:
         claim = self.claim
         if not claim.domains:
             return self.replayed({}, "this example")
-        complete = prod(domain.size for domain in claim.domains.values()) <= claim.cases
+        complete = (
+            prod(domain.size for domain in claim.domains.values()) <= claim.cases and not claim.symbolic
+        )
         listed = shells([domain.members() for domain in claim.domains.values()])
         first: Case | None = None
         for values in listed if complete else islice(listed, claim.samples):
@@ -134,6 +142,8 @@ class _Trial:
             if self.fails(case):
                 return self.replayed(case, f"the first counterexample, at case {self.met:,}")
             first = case if first is None and self.met else first
+        if claim.symbolic:
+            return self.for_all_reals()
         if not complete and (found := self.sample()) is not None:
             return self.replayed(found, "a counterexample found by sampling, and shrunk")
         if not self.met:
@@ -146,6 +156,20 @@ class _Trial:
         # A sweep that asks a solver is no stronger than the solver's word.
         solved = tuple(backing for backing in self.watched(first or {})[2] if backing.smtlib)
         return self.judgement(PROVED, scope, "solver" if solved else "enumerated", backings=solved)
+
+    def for_all_reals(self) -> Judgement:
+        from exact.claims.proof import prove
+
+        tried, self.ranges = self.met + self.skipped, _ranges(self.claim, symbolic=True)
+        outcome = prove(self.claim, self.result)
+        if outcome.counterexample is not None:
+            return self.replayed(
+                outcome.counterexample, "a counterexample found by Z3, and replayed in rationals"
+            )
+        scope = (
+            f"all real values, along {_count(outcome.paths, 'path')}, after {_count(tried, 'listed case')}"
+        )
+        return self.judgement(PROVED, scope, "solver", backings=(Backing(smtlib=outcome.smtlib),))
 
     def watched(self, case: Case) -> tuple[object, str, tuple[Backing, ...]]:
         with recording() as transcript:

@@ -11,6 +11,7 @@ from exact.credal.answers import Bounds, Comparison, Decision
 from exact.credal.distribution import Distribution
 from exact.credal.transcript import Asked, as_worksheet
 from exact.logic.syntax import lines_of
+from exact.lower.probability import braces
 
 # Beyond this many queries a worksheet stops helping, so only the last are kept.
 _MOST_QUERIES = 12
@@ -41,12 +42,18 @@ def _expectation(answer: object) -> str:
     if isinstance(answer, Bounds):
         irrational = isinstance(answer.lower, Enclosure)
         return f"expect about {_number(answer.lower)}" if irrational else f"expect {answer}"
+    if isinstance(answer, dict):
+        rows = (
+            (braces(worlds), Bounds(*value) if isinstance(value, tuple) else written(value))
+            for worlds, value in answer.items()
+        )
+        return "expect " + ", ".join(f"{event}: {value}" for event, value in rows)
     if isinstance(answer, list):
         return "expect " + (", ".join(answer) or "P(true) = 1")
     states = [answer] if isinstance(answer, Distribution) else answer if isinstance(answer, tuple) else []
     irrational = any(isinstance(p, Enclosure) for state in states for p in state)
-    rows = ", ".join(f"({', '.join(map(_number, state))})" for state in states)
-    return f"expect about {rows}" if irrational else f"expect {rows}"
+    listed = ", ".join(f"({', '.join(map(_number, state))})" for state in states)
+    return f"expect about {listed}" if irrational else f"expect {listed}"
 
 
 def _number(number: Real) -> str:

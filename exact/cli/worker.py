@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any
 from exact.cli.jobs import CheckJob, Report, RunJob, Task
 from exact.cli.progress import progress
 from exact.core.deadline import time_limit
+from exact.core.errors import InputError
 
 if TYPE_CHECKING:
     from multiprocessing.process import BaseProcess
@@ -69,7 +70,10 @@ def _serve(job: Job, pipe: Any) -> None:
     pipe.send(None)
     try:
         while True:
-            pipe.send(_run(tasks[pipe.recv()], job.options.timeout))
+            try:
+                pipe.send(_run(tasks[pipe.recv()], job.options.timeout))
+            except InputError as error:
+                pipe.send(error)
     except (EOFError, BrokenPipeError):
         return
 
@@ -96,7 +100,9 @@ class _Worker:
                 self._start()
             self.pipe.send(index)
             if self.pipe.poll(seconds + _GRACE):
-                report: Report = self.pipe.recv()
+                report: Report | InputError = self.pipe.recv()
+                if isinstance(report, InputError):
+                    raise report
                 return report
         except (EOFError, OSError):
             why = "the worker process ended, perhaps for lack of memory"

@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable
+from abc import ABC, abstractmethod
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from decimal import ROUND_CEILING, ROUND_FLOOR, Context, Decimal
 from fractions import Fraction
 from math import lcm
+from typing import Any
 
 from exact.core.errors import InputError, Location
 
@@ -16,6 +18,21 @@ DECIMAL = r"(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]+)?"
 _NUMBER = re.compile(rf"\s*([-+]?{DECIMAL})\s*(?:(%)|/\s*({DECIMAL}))?\s*")
 
 Exact = Fraction | int | str | float | Decimal
+
+
+class Symbolic(ABC):
+    """Stands for any real number while a claim is being proved. Closed forms take it as they take a Fraction."""
+
+    @staticmethod
+    @abstractmethod
+    def least(values: Sequence[Any]) -> Any:
+        """Return the minimum as one term, where `min` would split the proof into cases."""
+
+
+def least(values: Iterable[Fraction]) -> Fraction:
+    listed: list[Any] = list(values)
+    smallest: Fraction = next((value.least for value in listed if isinstance(value, Symbolic)), min)(listed)
+    return smallest
 
 
 @dataclass(frozen=True)
@@ -64,7 +81,9 @@ def rational(number: Exact) -> Fraction:
     >>> rational("10%") == rational("1/10") == rational(0.1) == Fraction(1, 10)
     True
     """
-    if isinstance(number, Fraction | int):
+    if isinstance(number, Fraction | Symbolic):
+        return number
+    if isinstance(number, int):
         return Fraction(number)
     match = _NUMBER.fullmatch(str(number))
     if not match:
@@ -85,7 +104,7 @@ def written(number: Real | int) -> str:
     >>> written(Fraction(6, 20))
     '3/10'
     """
-    if isinstance(number, Enclosure):
+    if isinstance(number, Enclosure | Symbolic):
         return str(number)
     # Through Decimal, since str() refuses an integer of more than 4,300 digits.
     numerator = str(Decimal(number.numerator))

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import Counter
 from fractions import Fraction
+from functools import partial
 from math import gcd
 
 from exact.credal.chain import Chain
@@ -12,15 +13,16 @@ from exact.credal.projection import Polyhedron, project
 from exact.logic.formulas import MIRROR, ONE, TRUE, Assessment, Sentence, probability
 from exact.logic.grid import Grid
 from exact.logic.simplify import formula_for
-from exact.solve.lp import irredundant, never_positive
+from exact.solve.lp import find, irredundant, never_positive
 from exact.solve.polytope import Vector
 
 
 def minimal_base(engine: Engine) -> list[Sentence]:
+    engine.require_convex("'base'")
     engine.require_member()
     chain = engine.linear()
     possible, total = chain.grid.possible, Chain(chain.grid).stage.positive()
-    if not chain.stage.steps:
+    if chain.plain:
         kept = irredundant(list(chain.groups.values()), [total], possible)
         return [chain.sentences[position][0] for position in kept]
     sentences = _sentences(chain.grid, project(chain))
@@ -35,7 +37,7 @@ def _sentences(grid: Grid, polyhedron: Polyhedron) -> list[Sentence]:
     polyhedron = polyhedron.tidied()
     constraints, mask = polyhedron.constraints(), polyhedron.mask
     forms = [*(c.form for c in constraints), *({1 << world: ONE} for world in polyhedron.worlds)]
-    zero = set(never_positive(forms, constraints, mask))
+    zero = set(never_positive(forms, constraints, partial(find, allowed=mask)))
     live = [i for i in range(len(polyhedron.worlds)) if i + len(constraints) not in zero]
     rows = [
         (tuple(vector[j] for j in live), "=" if i in zero else relation)

@@ -9,7 +9,7 @@ from typing import Any
 
 import exact.verify as verify
 from exact.core.numbers import integers, written
-from exact.credal.chain import Chain
+from exact.credal.chain import Chain, Line, Step, Taken
 from exact.logic.formulas import Event, Gamble, Sentence
 from exact.logic.grid import Grid
 from exact.solve.forms import Measure, primitive
@@ -55,10 +55,7 @@ def sealed(chain: Chain, conclusion: Json, evidence: Json) -> Json:
     problem = {
         "variables": [{"name": name, "values": list(values)} for name, values in chain.grid.variables],
         "facts": [event_json(fact.event) for fact in chain.grid.facts],
-        "lines": [
-            {"sentence": sentence_json(line)} if isinstance(line, Sentence) else line.step.stated()
-            for line in chain.lines
-        ],
+        "lines": list(map(_line_json, chain.lines)),
     }
     certificate = {
         "format": verify.FORMAT,
@@ -68,6 +65,14 @@ def sealed(chain: Chain, conclusion: Json, evidence: Json) -> Json:
         "evidence": evidence,
     }
     return certificate | {"digest": verify.digest(certificate)}
+
+
+def _line_json(line: Line) -> Json:
+    if isinstance(line, Taken) and isinstance(line.step, Step):
+        return line.step.stated()
+    if isinstance(line, Sentence):
+        return {"sentence": sentence_json(line)}
+    raise verify.Rejected("a line has no place in a certificate")
 
 
 def event_json(event: Event) -> list[Any]:

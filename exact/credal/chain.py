@@ -1,7 +1,8 @@
 """A chain of sentences and linear steps, and how a question is pulled back through it.
 
 Distributions are never normalised along the way. So each step is a linear map on measures, each
-sentence is a homogeneous constraint, and everything is a linear form in the first measure.
+sentence is a homogeneous constraint, and everything is a linear form in the first measure. Its
+columns are the worlds, and after them any that `mass`, `hull` and `distort` add.
 """
 
 from __future__ import annotations
@@ -13,8 +14,22 @@ from math import lcm
 from typing import Any, NamedTuple
 
 from exact.core.errors import Location
-from exact.logic.formulas import ONE, TRUE, Assessment, Event, Gamble, Sentence, probability
+from exact.credal.distortion import Distortion
+from exact.credal.mixtures import mixture_constraints
+from exact.logic.formulas import (
+    ONE,
+    TRUE,
+    Assertion,
+    Assessment,
+    Event,
+    Gamble,
+    Hull,
+    Masses,
+    Sentence,
+    probability,
+)
 from exact.logic.grid import Grid
+from exact.logic.writing import event_text
 from exact.solve.forms import Constraint, Form, combined
 
 
@@ -23,6 +38,11 @@ class Step(ABC):
 
     def __init__(self, grid: Grid, event: Event) -> None:
         self.grid, self.event, self.mask = grid, event, grid.mask(event)
+
+    @property
+    def failure(self) -> str:
+        """Why nothing is left, if this step leaves nothing."""
+        return f"{event_text(self.event)} is impossible where it is observed"
 
     @abstractmethod
     def targets(self, world: int) -> Sequence[int]:
@@ -38,7 +58,11 @@ class Step(ABC):
 
     def push(self, masses: Mapping[int, int]) -> tuple[dict[int, int], int]:
         """Return the masses after this step, over a common denominator, and that denominator."""
-        routes = [(mass, targets) for world, mass in masses.items() if (targets := self.targets(world))]
+        routes = [
+            (mass, targets)
+            for column, mass in masses.items()
+            if (targets := self.targets(column) if column < self.grid.size else (column,))
+        ]
         denominator = lcm(*(len(targets) for _, targets in routes))
         moved: dict[int, int] = {}
         for mass, targets in routes:
@@ -51,24 +75,26 @@ class Step(ABC):
 class Taken(NamedTuple):
     """A step, and the line that asked for it."""
 
-    step: Step
+    step: Step | Distortion
     location: Location | None = None
     # How the line was written, if that is not the step itself.
     text: str = ""
 
 
-Line = Sentence | Taken
+Line = Assertion | Taken
 
 
 class Stage(NamedTuple):
     """The point that some steps have reached."""
 
     grid: Grid
-    steps: tuple[Step, ...] = ()
+    steps: tuple[Step | Distortion, ...] = ()
 
     def pull(self, form: Form) -> Form:
         for step in reversed(self.steps):
-            form = step.pull(form)
+            extra = {mask: c for mask, c in form.items() if mask > self.grid.everything}
+            pulled = step.pull({mask: c for mask, c in form.items() if mask not in extra} if extra else form)
+            form = combined([(1, extra), (1, pulled)]) if extra else pulled
         return form
 
     def push(self, masses: Mapping[int, int]) -> tuple[Mapping[int, int], int]:
@@ -76,7 +102,7 @@ class Stage(NamedTuple):
         for step in self.steps:
             masses, factor = step.push(masses)
             denominator *= factor
-        return masses, denominator
+        return {j: mass for j, mass in masses.items() if j < self.grid.size}, denominator
 
     def mass(self, mask: int) -> Form:
         """Return the form that gives the mass of these worlds at this stage."""
@@ -109,31 +135,66 @@ class Chain:
         self.stage = Stage(grid)
         # Each sentence with its stage, by its position among the lines.
         self.sentences: dict[int, tuple[Sentence, Stage]] = {}
+        self._mixtures: dict[int, list[Constraint]] = {}
+        # What ties the columns of distortions to the measure that they distort.
+        self.links: list[Constraint] = []
+        self.width, self.columns = grid.size, grid.possible
         for position, line in enumerate(self.lines):
             if isinstance(line, Sentence):
                 self.sentences[position] = line, self.stage
-            else:
-                self.stage = Stage(grid, (*self.stage.steps, line.step))
+            elif isinstance(line, Masses | Hull):
+                self._mixtures[position], count = mixture_constraints(line, grid, self.stage.mass, self.width)
+                self.columns |= (1 << count) - 1 << self.width
+                self.width += count
+            elif isinstance(line, Taken):
+                before, self.stage = self.stage, Stage(grid, (*self.stage.steps, line.step))
+                if isinstance(line.step, Distortion):
+                    self.links += line.step.constraints(before.mass, self.stage.mass)
+                    self.columns |= sum(grid.possible << start for start in line.step.starts)
+                    self.width = line.step.starts.stop
+
+    @property
+    def plain(self) -> bool:
+        """Whether there are only sentences, so that the constraints speak of the members themselves."""
+        return len(self.sentences) == len(self.lines)
 
     def then(self, *lines: Line) -> Chain:
         return Chain(self.grid, (*self.lines, *lines))
 
     @cached_property
     def groups(self) -> dict[int, list[Constraint]]:
-        """Each sentence's constraints on the first measure."""
-        return {
+        """Each assertion's constraints on the first measure."""
+        return self._mixtures | {
             position: [stage.constraint(assessment) for assessment in sentence.assessments]
             for position, (sentence, stage) in self.sentences.items()
         }
 
     @cached_property
     def constraints(self) -> list[Constraint]:
-        return [constraint for group in self.groups.values() for constraint in group]
+        return [constraint for group in self.groups.values() for constraint in group] + self.links
 
     @property
-    def latest(self) -> list[Sentence]:
-        """The sentences after the last step, which speak of the members themselves."""
-        return [sentence for sentence, stage in self.sentences.values() if stage == self.stage]
+    def latest(self) -> list[Assertion]:
+        """What is stated after the last step, and so speaks of the members themselves."""
+        latest: list[Assertion] = []
+        for line in self.lines:
+            if isinstance(line, Taken):
+                latest.clear()
+            else:
+                latest.append(line)
+        return latest
+
+    @property
+    def bounds_events_only(self) -> bool:
+        """Whether, on the face of it, the set is the core of its lower envelope."""
+        return all(
+            isinstance(line, Masses)
+            or (
+                isinstance(line, Sentence)
+                and all(len(a.gamble) == 1 and a.given == TRUE for a in line.assessments)
+            )
+            for line in self.lines
+        )
 
     @cached_property
     def closed(self) -> bool:

@@ -7,7 +7,7 @@ from fractions import Fraction
 from functools import cached_property
 
 from exact.core.errors import InputError
-from exact.core.numbers import Enclosure, Exact, Real, ends, rational, written
+from exact.core.numbers import Enclosure, Exact, Real, Symbolic, ends, rational, written
 from exact.logic.space import Space
 from exact.solve.forms import Measure, whole
 
@@ -40,7 +40,9 @@ class Distribution:
         if (total := sum(masses.values())) != 1:
             raise InputError(None, f"these probabilities sum to {written(total)}", "make them sum to 1")
         self.space = space
-        self.masses: Mapping[int, Real] = {world: masses[world] for world in sorted(masses) if masses[world]}
+        self.masses: Mapping[int, Real] = {
+            world: masses[world] for world in sorted(masses) if _may_be_positive(masses[world])
+        }
 
     @classmethod
     def of(cls, space: Space, masses: Mapping[int, Real]) -> Distribution:
@@ -48,6 +50,13 @@ class Distribution:
         distribution = cls.__new__(cls)
         distribution.space, distribution.masses = space, dict(sorted(masses.items()))
         return distribution
+
+    @classmethod
+    def of_row(cls, space: Space, row: Iterable[Fraction]) -> Distribution:
+        """Wrap a row that is known to be a distribution."""
+        return cls.of(
+            space, {w: p for w, p in zip(space.grid.worlds, row, strict=True) if _may_be_positive(p)}
+        )
 
     @classmethod
     def normalised(cls, space: Space, measure: Mapping[int, int]) -> Distribution:
@@ -62,7 +71,7 @@ class Distribution:
     @property
     def measure(self) -> Measure:
         """The probabilities by world number. They must be rational."""
-        rationals = {world: mass for world, mass in self.masses.items() if isinstance(mass, Fraction)}
+        rationals = {world: mass for world, mass in self.masses.items() if not isinstance(mass, Enclosure)}
         if len(rationals) < len(self.masses):
             raise InputError(
                 None,
@@ -98,7 +107,13 @@ class Distribution:
         return len(self.space.grid.worlds)
 
     def __eq__(self, other: object) -> bool:
-        return isinstance(other, Distribution) and self.masses == other.masses and self.space == other.space
+        return (
+            isinstance(other, Distribution)
+            and self.space == other.space
+            and all(
+                self.masses.get(w, 0) == other.masses.get(w, 0) for w in sorted({*self.masses, *other.masses})
+            )
+        )
 
     def __hash__(self) -> int:
         return hash(tuple((world, *ends(mass)[0].as_integer_ratio()) for world, mass in self.masses.items()))
@@ -110,6 +125,11 @@ class Distribution:
 
     def __repr__(self) -> str:
         return f"<Distribution {self}>"
+
+
+def _may_be_positive(mass: Fraction) -> bool:
+    """Asking whether a symbol is zero would double the cases of a proof, for nothing."""
+    return isinstance(mass, Symbolic) or mass != 0
 
 
 def row_text(row: Iterable[Real]) -> str:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import cached_property
 
 from exact.core.errors import Inconsistent, NoAnswer, Undefined
@@ -17,11 +17,11 @@ from exact.credal.certificates import (
     sentence_json,
     witness_json,
 )
-from exact.credal.chain import Chain, Line, Taken
+from exact.credal.chain import Chain, Line, Step, Taken
 from exact.credal.distribution import Distribution
-from exact.logic.formulas import TRUE, Event, Gamble, Sentence, probability
+from exact.logic.formulas import TRUE, Event, Gamble, Masses, Sentence, probability
 from exact.logic.space import Space
-from exact.logic.writing import event_text, sentence_text
+from exact.logic.writing import assertion_lines, event_text
 from exact.solve.forms import Constraint, Measure
 from exact.solve.simplex import Outcome
 
@@ -36,8 +36,16 @@ class Engine(ABC):
         self.space, self.chain, self.stage = space, chain, chain.stage
 
     @abstractmethod
+    def keeping(self, lines: Sequence[Line]) -> Engine:
+        """Return the set that these lines leave, in place of the chain's, from the same start."""
+
     def then(self, *lines: Line) -> Engine:
         """Return the set that these further sentences and steps leave."""
+        return self.keeping((*self.chain.lines, *lines))
+
+    def generators(self) -> list[Mapping[int, int]] | None:
+        """Return multiples of some distributions whose hull is the closure's, if they are at hand."""
+        return None
 
     @abstractmethod
     def find(self, constraints: Sequence[Constraint]) -> Outcome:
@@ -54,6 +62,9 @@ class Engine(ABC):
     @abstractmethod
     def linear(self) -> Chain:
         """Return a chain that leaves this same set, starting from all distributions."""
+
+    def require_convex(self, what: str) -> None:  # noqa: B027
+        """Refuse a question that only a convex set can answer."""
 
     def backing(self, write: Callable[[], tuple[Json, Json]]) -> Backing:
         return Backing(lambda: sealed(self.chain, *write())) if self.certifiable else COMPUTED
@@ -73,21 +84,18 @@ class Engine(ABC):
             grounds = self.possible(Sentence((probability(given, ">", 0),)))
             return Undefined(f"every distribution gives {event_text(given)} probability 0", grounds)
         if (step := self._emptying_step) is not None:
-            return Undefined(
-                f"{event_text(step.step.event)} is impossible where it is observed", self.consistent
-            )
+            return Undefined(step.failure, self.consistent)
         return Inconsistent("no distribution satisfies the sentences", self.consistent)
 
     @cached_property
-    def _emptying_step(self) -> Taken | None:
+    def _emptying_step(self) -> Step | None:
         """The step that leaves nothing of a set that had members, if there is one."""
         for position, line in enumerate(self.chain.lines):
-            if isinstance(line, Taken):
-                before = Chain(self.chain.grid, self.chain.lines[:position])
-                if self.find([*before.constraints, before.stage.positive()]).measure is None:
+            if isinstance(line, Taken) and isinstance(line.step, Step):
+                if self.keeping(self.chain.lines[:position]).member is None:
                     return None
-                if self.find([*before.constraints, before.then(line).stage.positive()]).measure is None:
-                    return line
+                if self.keeping(self.chain.lines[: position + 1]).member is None:
+                    return line.step
         return None
 
     @cached_property
@@ -104,7 +112,11 @@ class Engine(ABC):
 
         def solve(positions: Sequence[int]) -> Outcome:
             return self.find(
-                [*(c for position in positions for c in groups[position]), self.stage.positive()]
+                [
+                    *(c for position in positions for c in groups[position]),
+                    *self.chain.links,
+                    self.stage.positive(),
+                ]
             )
 
         def used(positions: Sequence[int], outcome: Outcome) -> list[int]:
@@ -137,6 +149,7 @@ class Engine(ABC):
                 Culprit(f"fact {event_text(f.event)}", f.location) for f in grid.contradictory_facts()
             )
         constraints = [constraint for position in conflict for constraint in self.chain.groups[position]]
+        constraints += self.chain.links
         blamed = list(conflict)
         if self.find([*constraints, Chain(grid).stage.positive()]).measure is not None:
             blamed.append(
@@ -191,4 +204,5 @@ class Engine(ABC):
 def culprits_of(line: Line) -> list[Culprit]:
     if isinstance(line, Taken):
         return [Culprit(line.text or str(line.step), line.location)]
-    return [Culprit(sentence_text(line), line.location)]
+    places = [focal.location for focal in line.focal] if isinstance(line, Masses) else [line.location]
+    return list(map(Culprit, assertion_lines(line), places))

@@ -21,7 +21,7 @@ from exact.solve.tables import TruthTables, packed, tabulated
 def most_entropic_point(chain: Chain) -> tuple[Point, bool]:
     """Return the most entropic point of the set's closure, and whether it may lie outside the set."""
     grid, constraints, allowed = chain.grid, chain.constraints, chain.grid.possible
-    if chain.stage.steps:
+    if not chain.plain:
         polyhedron = project(chain).tidied()
         constraints, allowed = polyhedron.constraints(), polyhedron.mask
     interior, allowed = _relative_interior(constraints, allowed, grid.size)

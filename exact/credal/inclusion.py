@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from exact.credal.chain import Chain, Stage, Taken
+from exact.credal.chain import Chain, Stage, Step, Taken
 from exact.credal.distribution import Distribution
 from exact.credal.engine import Engine
 from exact.credal.linear import LinearEngine
@@ -19,6 +19,8 @@ FEW_WORLDS = 8
 
 def outsider(inner: Engine, outer: Engine) -> Distribution | None:
     """Return a member of `inner` that `outer` lacks, or None if there is none."""
+    inner.require_convex("'compare'")
+    outer.require_convex("'compare'")
     if isinstance(outer, PointEngine):
         return outer.outsider(inner)
     if not isinstance(inner, LinearEngine):
@@ -33,6 +35,7 @@ def outsider(inner: Engine, outer: Engine) -> Distribution | None:
 
 
 def contains(engine: Engine, distribution: Distribution) -> bool:
+    engine.require_convex("membership")
     stage, total = engine.stage, engine.stage.positive()
     # These probabilities sum to 1, so the other worlds need no rows.
     pinned = [
@@ -53,7 +56,7 @@ def _only_adds_sentences(longer: Chain, shorter: Chain) -> bool:
 def _by_programs(inner: Engine, outer: Engine) -> Distribution | None:
     if inner.member is None:
         return None
-    if outer.stage.steps and isinstance(inner, LinearEngine):
+    if not outer.chain.plain and isinstance(inner, LinearEngine):
         # One LP may spare the projection.
         member = inner.distribution(inner.member)
         if not contains(outer, member):
@@ -72,7 +75,8 @@ def _demands(chain: Chain) -> Iterator[Constraint]:
     here = Stage(chain.grid)
     for line in reversed(chain.lines):
         if not isinstance(line, Sentence):
-            yield here.constraint(probability(line.step.event, ">=", 1))
+            if isinstance(line, Taken) and isinstance(line.step, Step):
+                yield here.constraint(probability(line.step.event, ">=", 1))
             polyhedron = project(chain)
             yield Constraint(combined([(-1, {chain.grid.possible ^ polyhedron.mask: ONE})]), ">=")
             yield from polyhedron.constraints()

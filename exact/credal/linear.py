@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from fractions import Fraction
 from functools import cached_property
 from typing import NamedTuple
@@ -13,7 +13,7 @@ from exact.credal.certificates import Json, event_json, gamble_json, multipliers
 from exact.credal.chain import Chain, Line
 from exact.credal.distribution import Distribution
 from exact.credal.engine import Engine
-from exact.logic.formulas import TRUE, Event, Gamble, indicator
+from exact.logic.formulas import TRUE, Event, Gamble, Hull, Independence, indicator
 from exact.logic.space import Space
 from exact.logic.writing import event_text, sentence_text
 from exact.solve import lp
@@ -32,18 +32,30 @@ class _End(NamedTuple):
 class LinearEngine(Engine):
     def __init__(self, space: Space, chain: Chain, certifiable: bool = True) -> None:
         super().__init__(space, chain)
-        self.certifiable = certifiable
+        # The checker knows no columns but the worlds.
+        self.certifiable = certifiable and chain.width == chain.grid.size
         # The last solution's worlds, from which the next search starts.
         self._hint: Measure = {}
 
-    def then(self, *lines: Line) -> LinearEngine:
-        return LinearEngine(self.space, self.chain.then(*lines), self.certifiable)
+    def keeping(self, lines: Sequence[Line]) -> Engine:
+        if any(isinstance(line, Independence) for line in lines):
+            from exact.credal.product import ProductEngine
+
+            return ProductEngine(self.space, Chain(self.chain.grid, lines))
+        return LinearEngine(self.space, Chain(self.chain.grid, lines), self.certifiable)
+
+    def generators(self) -> list[Mapping[int, int]] | None:
+        hull, *rest = self.chain.lines or (None,)
+        if not isinstance(hull, Hull) or self.chain.links or len(rest) > len(self.stage.steps):
+            return None
+        rows = (whole({w: p for w, p in zip(hull.worlds, row, strict=True) if p}) for row in hull.rows)
+        return [moved for row in rows if (moved := self.stage.push(row)[0])]
 
     def linear(self) -> Chain:
         return self.chain
 
     def find(self, constraints: Sequence[Constraint]) -> Outcome:
-        outcome = lp.find(constraints, self.chain.grid.possible, self._hint)
+        outcome = lp.find(constraints, self.chain.columns, self._hint)
         self._hint = outcome.measure or self._hint
         return outcome
 
@@ -77,7 +89,7 @@ class LinearEngine(Engine):
 
     def _least(self, objective: Form, unit: Form, given: Event, member: Measure | None) -> _End:
         constraints = self.chain.constraints
-        optimum = lp.minimise(objective, unit, constraints, self.chain.grid.possible, self._hint)
+        optimum = lp.minimise(objective, unit, constraints, self.chain.columns, self._hint)
         if optimum is None:
             raise self.no_answer(given)
         value, self._hint, multipliers = optimum
@@ -114,6 +126,6 @@ class LinearEngine(Engine):
         return tuple(
             f"{sentence_text(sentence)} holds only because P({event_text(given)}) = 0"
             for sentence, _, given in (
-                conditional[i] for i in lp.never_positive(forms, constraints, self.chain.grid.possible)
+                conditional[i] for i in lp.never_positive(forms, constraints, self.find)
             )
         )

@@ -11,9 +11,10 @@ from exact.core.deadline import check_time
 from exact.core.errors import Unknown
 from exact.core.numbers import Enclosure, Real, ends, integers
 from exact.credal.answers import Bounds
-from exact.credal.chain import Chain, Line, Stage
+from exact.credal.chain import Chain, Line, Stage, Step
 from exact.credal.distribution import Distribution
 from exact.credal.engine import Engine
+from exact.credal.linear import LinearEngine
 from exact.logic.formulas import ONE, Event, Gamble, Sentence, indicator, probability
 from exact.logic.space import Space
 from exact.solve.forms import Constraint, Form, Measure, combined, holds
@@ -117,8 +118,22 @@ class PointEngine(Engine):
         super().__init__(space, chain)
         self.point = point
 
-    def then(self, *lines: Line) -> PointEngine:
-        return PointEngine(self.space, self.chain.then(*lines), self.point)
+    def keeping(self, lines: Sequence[Line]) -> PointEngine:
+        return PointEngine(self.space, Chain(self.chain.grid, lines), self.point)
+
+    def then(self, *lines: Line) -> Engine:
+        if all(isinstance(line, Sentence) or isinstance(getattr(line, "step", None), Step) for line in lines):
+            return super().then(*lines)
+        if self.member is None:
+            return self
+        # These need columns of their own, and so an LP.
+        return LinearEngine(self.space, self.linear(), certifiable=False).then(*lines)
+
+    def generators(self) -> list[Mapping[int, int]]:
+        if self.member is None:
+            return []
+        self.linear()
+        return [self._member.weights]
 
     def find(self, constraints: Sequence[Constraint]) -> Outcome:
         verdicts = [self.point.meets(constraint) for constraint in constraints]

@@ -7,8 +7,11 @@ from math import lcm
 from operator import mul
 from typing import NamedTuple
 
-from exact.credal.chain import Chain, Stage, Step
-from exact.logic.formulas import ONE, Sentence
+from exact.core.numbers import integers
+from exact.credal.chain import Chain, Stage, Step, Taken
+from exact.credal.distortion import Distortion
+from exact.logic.formulas import ONE, Hull, Masses, Sentence
+from exact.logic.grid import Grid
 from exact.solve.forms import Constraint, form_of, holds, primitive
 from exact.solve.lp import irredundant
 from exact.solve.polytope import Vector, extreme_rays, require_listable
@@ -59,20 +62,56 @@ def project(chain: Chain) -> Polyhedron:
         if isinstance(line, Sentence):
             constraints = map(here.constraint, line.assessments)
             polyhedron.rows.extend((c.vector(polyhedron.worlds), c.relation) for c in constraints)
-        else:
-            polyhedron = _through(
-                polyhedron.tidied() if len(polyhedron.rows) > _TIDY else polyhedron, line.step
-            )
+        elif isinstance(line, Masses | Hull):
+            rows = _core_rows(line, grid) if isinstance(line, Masses) else _hull_rows(line)
+            places = [grid.worlds.index(world) for world in polyhedron.worlds]
+            polyhedron.rows.extend((tuple(vector[i] for i in places), ">=") for vector in rows)
+        elif isinstance(line, Taken):
+            before, step = polyhedron.tidied() if len(polyhedron.rows) > _TIDY else polyhedron, line.step
+            polyhedron = _widened(before, step) if isinstance(step, Distortion) else _through(before, step)
     return polyhedron
 
 
-def _through(before: Polyhedron, step: Step) -> Polyhedron:
-    """Eliminate the masses that the step moves.
+def _core_rows(line: Masses, grid: Grid) -> list[Vector]:
+    """Each union of focal sets has at least the mass of the focal sets within it."""
+    focal, unions = line.by_mask(grid.mask), set[int]()
+    for mask in focal:
+        unions |= {mask, *(union | mask for union in unions)}
+        require_listable(len(unions), len(grid.worlds) + len(focal))
+    beliefs = {union: sum(m for mask, m in focal.items() if not mask & ~union) for union in sorted(unions)}
+    return [
+        tuple((union >> w & 1) * belief.denominator - belief.numerator for w in grid.worlds)
+        for union, belief in beliefs.items()
+    ]
 
-    A target's old mass is its new one less what it receives. With that put in, a non-negative
-    combination of rows holds of the new distribution if it gives no moved mass a positive weight;
-    and the extreme such combinations say everything (Farkas's lemma).
-    """
+
+def _hull_rows(line: Hull) -> list[Vector]:
+    points, size = [integers(row)[0] for row in line.rows], len(line.worlds)
+    rows = [(_unit(i, size), tuple(point[i] for point in points), "=") for i in range(size)]
+    return [vector for vector, _ in _eliminate(rows)]
+
+
+def _unit(position: int, size: int, value: int = 1) -> Vector:
+    return tuple(value * (i == position) for i in range(size))
+
+
+def _widened(before: Polyhedron, step: Distortion) -> Polyhedron:
+    """Eliminate the old measure. The first measure that the step adds is what is left over, so it is not negative."""
+    worlds, sign = step.grid.worlds, step.signs[0]
+    size, old, spare = len(worlds), len(before.worlds), len(worlds) * (len(step.signs) - 1)
+    keep, scale = step.keep.as_integer_ratio()
+    rows = [((0,) * size, _negated(vector) + (0,) * spare, relation) for vector, relation in before.rows]
+    for i, world in enumerate(worlds):
+        kept = tuple(sign * keep * (w == world) for w in before.worlds)
+        rows.append((_unit(i, size, sign * scale), kept + _unit(i, spare, -scale), ">="))
+    rows.append(((1,) * size, (1,) * old + (0,) * spare, "="))
+    if spare:
+        rows.append(((0,) * size, (-step.radius.numerator,) * old + (step.radius.denominator,) * spare, ">="))
+    return Polyhedron(worlds, _eliminate(rows))
+
+
+def _through(before: Polyhedron, step: Step) -> Polyhedron:
+    """Eliminate the masses that the step moves. A target's old mass is its new one less what it receives."""
     old = {world: i for i, world in enumerate(before.worlds)}
     moved = {world: step.targets(world) for world in before.worlds if not step.mask >> world & 1}
     receivers = {target for targets in moved.values() for target in targets}
@@ -94,6 +133,15 @@ def _through(before: Polyhedron, step: Step) -> Polyhedron:
         row([int(w == v) for w in worlds], [0] * len(moved), ">=" if v in old else "=")
         for v in sorted(receivers)
     ]
+    return Polyhedron(worlds, _eliminate(rows))
+
+
+def _eliminate(rows: list[tuple[Vector, Vector, str]]) -> list[tuple[Vector, str]]:
+    """Say of p alone that some non-negative x has `kept . p relation gone . x` in each row.
+
+    A non-negative combination of the rows holds of p if it gives no x a negative weight, and the
+    extreme such combinations say everything (Farkas's lemma).
+    """
     rows += [(_negated(kept), _negated(gone), relation) for kept, gone, relation in rows if relation == "="]
     columns = list(zip(*(kept for kept, _, _ in rows), strict=True))
     strict = [relation == ">" for _, _, relation in rows]
@@ -104,7 +152,7 @@ def _through(before: Polyhedron, step: Step) -> Polyhedron:
         is_strict = any(map(mul, multipliers, strict))
         if is_strict or min(vector, default=0) < 0:
             found[vector] = found.get(vector, False) or is_strict
-    return Polyhedron(worlds, [(vector, ">" if is_strict else ">=") for vector, is_strict in found.items()])
+    return [(vector, ">" if is_strict else ">=") for vector, is_strict in found.items()]
 
 
 def _negated(vector: Vector) -> Vector:

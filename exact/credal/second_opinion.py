@@ -4,9 +4,10 @@ from __future__ import annotations
 
 from fractions import Fraction
 
+from exact.core.errors import InputError
 from exact.credal.answers import Comparison
 from exact.credal.certificates import Backing
-from exact.credal.chain import Chain
+from exact.credal.chain import Chain, Step, Taken
 from exact.credal.distribution import Distribution
 from exact.credal.engine import Engine
 from exact.logic.formulas import TRUE, Sentence
@@ -44,6 +45,10 @@ def _script(inner: Chain, outer: Chain, names: list[str]) -> str:
 
 def _leads_to(chain: Chain, first: list[str], last: list[str]) -> str:
     grid = chain.grid
+    if chain.width > grid.size:
+        raise InputError(
+            None, "Z3 is not asked about mass, hull or distort", "compare the sets' bases instead"
+        )
     # Each world's mass, as a combination of the first masses.
     masses = {world: {name: Fraction(1)} for world, name in zip(grid.worlds, first, strict=True)}
 
@@ -64,6 +69,7 @@ def _leads_to(chain: Chain, first: list[str], last: list[str]) -> str:
                 inside = (world for world in grid.worlds if grid.mask(given) >> world & 1)
                 payoffs = {w: sum((c for c, mask in terms if mask >> w & 1), Fraction(0)) for w in inside}
                 conditions.append(f"({relation} {total(payoffs)} 0.0)")
+        if not isinstance(line, Taken) or not isinstance(line.step, Step):
             continue
         before, masses = masses, {}
         for world, combination in before.items():

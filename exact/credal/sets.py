@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
 from functools import cached_property
+from itertools import groupby
 from typing import Any, Literal, TypeVar
 
 from exact.core.errors import Inconsistent, InputError, Location, Undefined, require_type
@@ -18,12 +20,16 @@ from exact.credal.linear import LinearEngine
 from exact.credal.point import PointEngine
 from exact.credal.projection import project
 from exact.credal.transcript import Asked, History
-from exact.logic.formulas import Event, Gamble, Sentence, indicator, probability
+from exact.logic.assertions import parse_assertion, read_assertions
+from exact.logic.formulas import Assertion, Event, Gamble, Sentence, indicator, probability
 from exact.logic.space import Names, Space, inferred_space
 from exact.logic.syntax import Node, Parser, lines_of
-from exact.logic.writing import expectation_text, sentence_text
+from exact.logic.writing import assertion_lines, expectation_text, sentence_text
+from exact.solve.hull import extreme_among
 
 T = TypeVar("T")
+
+_ONE_SENTENCE = re.compile(r"[PE]\([^#\r\n]*")
 
 
 class CredalSet:
@@ -63,7 +69,7 @@ class CredalSet:
         elif space is None:
             space = inferred_space(_parsed(sentences), facts, definitions or {})
         typed = _typed(space, sentences)
-        self._adopt(LinearEngine(space, Chain(space.grid, typed)), typed, ())
+        self._adopt(LinearEngine(space, Chain(space.grid)).then(*typed), typed, ())
 
     def _adopt(self, engine: Engine, history: History, notes: tuple[str, ...]) -> None:
         self.space, self._engine, self._history, self._notes = engine.space, engine, history, notes
@@ -78,7 +84,7 @@ class CredalSet:
         remembered: T = self._memory[key]
         return remembered
 
-    def _successor(self, engine: Engine, *entries: Sentence | str, notes: Iterable[str] = ()) -> CredalSet:
+    def _successor(self, engine: Engine, *entries: Assertion | str, notes: Iterable[str] = ()) -> CredalSet:
         """Return the set that `engine` holds, which these worksheet lines make of this one."""
         successor = CredalSet.__new__(CredalSet)
         successor._adopt(engine, (*self._history, *entries), tuple(dict.fromkeys((*self._notes, *notes))))
@@ -136,7 +142,7 @@ class CredalSet:
         pinned = (probability(grid.event(world), "=", p) for world, p in distribution.measure.items())
         return cls(space=distribution.space).constrain(*(Sentence((assessment,)) for assessment in pinned))
 
-    def constrain(self, *sentences: str | Sentence) -> CredalSet:
+    def constrain(self, *sentences: str | Assertion) -> CredalSet:
         """Return the members that also satisfy these sentences.
 
         >>> print(CredalSet("P(q) >= 0.6", atoms="q r").constrain("P(r | q) = 1/2").probability("q and r"))
@@ -153,7 +159,7 @@ class CredalSet:
     @property
     def sentences(self) -> tuple[str, ...]:
         """The sentences stated since the last step, and any that it induced. `base` describes the whole set."""
-        return tuple(map(sentence_text, self._engine.chain.latest))
+        return tuple(text for line in self._engine.chain.latest for text in assertion_lines(line))
 
     def consistent(self) -> Decision:
         """Tell whether the set has a member: with a witness, or with a minimal conflict.
@@ -209,9 +215,11 @@ class CredalSet:
         engine = self._engine
         if isinstance(engine, PointEngine):
             return (engine.distribution(engine.require_member()),)
+        engine.require_convex("listing vertices or boundary states")
         if not engine.chain.closed:
             engine.require_member()
-        rays = project(engine.chain).rays()
+        generators = engine.generators()
+        rays = project(engine.chain).rays() if generators is None else extreme_among(generators)
         if not rays:
             engine.require_member()
         vertices = (Distribution.normalised(self.space, ray) for ray in rays)
@@ -311,18 +319,23 @@ def _parsed(sentences: Iterable[str]) -> list[Node]:
         for number, line in enumerate(lines_of(text), 1):
             parser = Parser(line, number=number)
             if not parser.done:
-                nodes.append(parser.expression())
+                nodes.append(parse_assertion(parser))
                 parser.finish()
     return nodes
 
 
-def _typed(space: Space, sentences: Iterable[str | Sentence]) -> tuple[Sentence, ...]:
-    typed: list[Sentence] = []
-    for text in sentences:
-        if isinstance(text, Sentence):
-            typed.append(text)
-        elif isinstance(text, str) and text.strip() and text.isprintable() and "#" not in text:
-            typed.append(space.sentence(text))
+def _typed(space: Space, sentences: Iterable[str | Assertion]) -> tuple[Assertion, ...]:
+    typed: list[Assertion] = []
+    for is_typed, group in groupby(sentences, lambda item: isinstance(item, Assertion)):
+        items: list[Any] = list(group)
+        if is_typed:
+            typed += items
+        elif all(isinstance(text, str) and _ONE_SENTENCE.fullmatch(text) for text in items):
+            # These are cached, which sweeps rely on.
+            typed += map(space.sentence, items)
         else:
-            typed += map(space.meaning.sentence, _parsed([text]))
+            nodes = _parsed(items)
+            if any(node.kind == "hull" for node in nodes):
+                space.require_declared("'hull'")
+            typed += read_assertions(space.meaning, nodes)
     return tuple(typed)

@@ -30,17 +30,9 @@ class Conditioning(Step):
         return f"condition on {event_text(self.event)}"
 
 
-def condition(beliefs: CredalSet, event: str | Event, *, location: Location | None = None) -> CredalSet:
-    """Apply Bayes's rule to every member that gives `event` some probability: regular extension.
-
-    >>> print(condition(CredalSet("P(a and b) >= 0.3", "P(b) <= 0.6"), "b").probability("a"))
-    [1/2, 1]
-
-    Source: Walley (1991), Statistical Reasoning with Imprecise Probabilities, appendix J.
-    """
-    require_beliefs(beliefs)
-    grid, typed = beliefs.space.grid, beliefs.space.event(event)
-    step = grid.remember(("condition", typed), lambda: Conditioning(grid, typed))
+def regular_extension(beliefs: CredalSet, event: Event, location: Location | None = None) -> CredalSet:
+    grid = beliefs.space.grid
+    step = grid.remember(("condition", event), lambda: Conditioning(grid, event))
     return beliefs._after(Taken(step, location), str(step))
 
 
@@ -55,6 +47,7 @@ def most_entropic(beliefs: CredalSet, *, location: Location | None = None) -> Cr
     require_beliefs(beliefs)
     space, engine, entry = beliefs.space, beliefs._engine, "revise by true using maxent"
     space.require_declared("maximum entropy")
+    engine.require_convex("maximum entropy")
     if isinstance(engine, PointEngine) or engine.member is None:
         return beliefs._successor(engine, entry)
     point, outside = beliefs._remember("maxent", lambda: most_entropic_point(engine.linear()))

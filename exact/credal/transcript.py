@@ -7,12 +7,12 @@ from contextlib import contextmanager
 from contextvars import ContextVar
 from typing import NamedTuple
 
-from exact.logic.formulas import Sentence
+from exact.logic.formulas import Assertion, Masses
 from exact.logic.space import Space
-from exact.logic.writing import declarations, sentence_text
+from exact.logic.writing import assertion_lines, declarations
 
 # The sentences and steps that made a set.
-History = tuple[Sentence | str, ...]
+History = tuple[Assertion | str, ...]
 
 
 class Asked(NamedTuple):
@@ -40,7 +40,12 @@ def recording() -> Iterator[list[Asked]]:
 
 
 def history_lines(history: History) -> list[str]:
-    return [entry if isinstance(entry, str) else sentence_text(entry) for entry in history]
+    lines: list[str] = []
+    for previous, entry in zip((None, *history), history, strict=False):
+        # Without a gap, two belief functions would read back as one.
+        lines += [""] * (isinstance(previous, Masses) and isinstance(entry, Masses))
+        lines += [entry] if isinstance(entry, str) else assertion_lines(entry)
+    return lines
 
 
 def as_worksheet(transcript: Sequence[Asked], expectations: Sequence[str]) -> list[str]:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from fractions import Fraction
 from typing import NamedTuple
@@ -123,7 +123,61 @@ class Sentence:
 
     assessments: tuple[Assessment, ...]
     location: Location | None = field(default=None, compare=False)
+    # How many of the last assessments only say that a condition is possible, and were not typed.
+    presupposed: int = field(default=0, compare=False)
+
+    @property
+    def stated(self) -> tuple[Assessment, ...]:
+        return self.assessments[: len(self.assessments) - self.presupposed]
 
     @property
     def conditions(self) -> tuple[Event, ...]:
         return tuple(dict.fromkeys(each.given for each in self.assessments if each.given != TRUE))
+
+
+class Focal(NamedTuple):
+    event: Event
+    mass: Fraction
+    location: Location | None = None
+
+
+@dataclass(frozen=True)
+class Masses:
+    """A belief function: each event's mass is spread, in any way, over that event's worlds."""
+
+    focal: tuple[Focal, ...]
+
+    @property
+    def location(self) -> Location | None:
+        return self.focal[0].location
+
+    def by_mask(self, mask: Callable[[Event], int]) -> dict[int, Fraction]:
+        masses: dict[int, Fraction] = {}
+        for event, mass, _ in self.focal:
+            if mass:
+                masses[mask(event)] = masses.get(mask(event), 0) + mass
+        return masses
+
+
+@dataclass(frozen=True)
+class Hull:
+    """The distribution is a mixture of `rows`, whose columns are these `worlds`."""
+
+    worlds: tuple[int, ...]
+    rows: tuple[tuple[Fraction, ...], ...]
+    location: Location | None = field(default=None, compare=False)
+
+
+@dataclass(frozen=True)
+class Independence:
+    """The joint distribution of these groups of variables is the product of their own."""
+
+    groups: tuple[tuple[str, ...], ...]
+    location: Location | None = field(default=None, compare=False)
+
+
+Assertion = Sentence | Masses | Hull | Independence
+
+
+def variables_of(event: Event) -> set[str]:
+    return {event.variable.name} if event.connective == "in" else set().union(*map(variables_of, event.parts))

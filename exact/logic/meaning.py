@@ -108,7 +108,7 @@ class Meaning:
                 return takes(self.variables[""], (part.text for part in node.parts))
             return _limited(joined("or", map(self._outcome, node.parts)), node)
         if node.kind == "in" and node.parts[1].kind == "set":
-            variable = self._variable(node.parts[0])
+            variable = self.variable(node.parts[0])
             return takes(variable, (self._value(variable, part) for part in node.parts[1].parts))
         if node.kind == "compare" and len(node.parts) == 3 and node.parts[1].kind in ("=", "!="):
             equal = self._equality(node.parts[0], node.parts[2])
@@ -147,7 +147,7 @@ class Meaning:
             return node.error(f"'{node.text}' is not an outcome or a world", "join events with 'or'")
         return node.error(f"unknown name '{node.text}'", suggestion(node.text, known, otherwise))
 
-    def _variable(self, node: Node) -> Variable:
+    def variable(self, node: Node) -> Variable:
         if node.kind != "name" or node.text in self.definitions or node.text in self.outcomes:
             raise node.error("expected a variable here", "write an event such as 'door = 1'")
         if node.text not in self.variables:
@@ -169,7 +169,7 @@ class Meaning:
         return node.text
 
     def _equality(self, left: Node, right: Node) -> Event:
-        variable = self._variable(left)
+        variable = self.variable(left)
         if right.kind == "name" and right.text in self.variables and right.text not in variable.values:
             other = self.variables[right.text]
             shared = (value for value in variable.values if value in other.values)
@@ -239,7 +239,8 @@ class Meaning:
             return sentence
         # Only one conditional compared with numbers may have an impossible condition.
         presupposed = (probability(condition, ">", 0) for condition in sentence.conditions)
-        return Sentence(tuple(dict.fromkeys((*assessments, *presupposed))), node.location)
+        unstated = [assessment for assessment in presupposed if assessment not in assessments]
+        return Sentence((*assessments, *unstated), node.location, len(unstated))
 
     def _assessments(self, node: Node) -> list[Assessment]:
         if not _mentions_probability(node):

@@ -55,6 +55,12 @@ class Space:
         self.declared = builder.declared
         self.meaning = Meaning(self.grid, dict(builder.definitions))
 
+    @classmethod
+    def of(cls, grid: Grid) -> Space:
+        builder = SpaceBuilder()
+        builder.grid, builder.facts = grid, list(grid.facts)
+        return builder.build()
+
     @property
     def worlds(self) -> tuple[str, ...]:
         """The names of the possible worlds, in the order that rows use."""

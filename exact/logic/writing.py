@@ -6,7 +6,18 @@ from collections.abc import Iterable
 from itertools import groupby
 
 from exact.core.numbers import written
-from exact.logic.formulas import FALSE, MIRROR, TRUE, Assessment, Event, Gamble, Sentence
+from exact.logic.formulas import (
+    FALSE,
+    MIRROR,
+    TRUE,
+    Assertion,
+    Assessment,
+    Event,
+    Gamble,
+    Hull,
+    Masses,
+    Sentence,
+)
 from exact.logic.grid import Grid
 from exact.logic.syntax import is_name, is_numeral
 
@@ -71,6 +82,17 @@ def sentence_text(sentence: Sentence) -> str:
         else:
             clauses += [f"{subject} {each.relation} {written(each.bound)}" for each in bounds]
     return " and ".join(clauses)
+
+
+def assertion_lines(assertion: Assertion) -> list[str]:
+    if isinstance(assertion, Sentence):
+        return [sentence_text(assertion)]
+    if isinstance(assertion, Masses):
+        return [f"mass {event_text(event)} = {written(mass)}" for event, mass, _ in assertion.focal]
+    if isinstance(assertion, Hull):
+        return ["hull " + ", ".join(f"({', '.join(map(written, row))})" for row in assertion.rows)]
+    groups = (group[0] if len(group) == 1 else f"({' '.join(group)})" for group in assertion.groups)
+    return ["independent " + ", ".join(groups)]
 
 
 def _values_text(values: Iterable[str]) -> str:

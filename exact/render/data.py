@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from fractions import Fraction
 from typing import Any
 
 from exact.claims.judge import Judgement
@@ -9,6 +10,8 @@ from exact.core.errors import NoAnswer
 from exact.core.numbers import Enclosure, Real, written
 from exact.credal.answers import Bounds, Comparison, Decision
 from exact.credal.distribution import Distribution
+from exact.lower.coherence import Coherence, Correction
+from exact.lower.probability import Monotonicity
 from exact.worksheet.worksheet import EXTRA_QUERY, Reply
 
 VERSION = 1
@@ -41,6 +44,24 @@ def _conflict(decision: Decision) -> Json:
     }
 
 
+def _entry(entry: Fraction | tuple[Fraction, Fraction]) -> Json:
+    return (
+        {"lower": written(entry[0]), "upper": written(entry[1])}
+        if isinstance(entry, tuple)
+        else {"mass": written(entry)}
+    )
+
+
+def _correction(correction: Correction) -> Json:
+    stated, corrected, bounds, location = correction
+    return {
+        "line": location and location.line,
+        "stated": stated,
+        "sentence": corrected,
+        **_value(bounds)["value"],
+    }
+
+
 def _value(value: Any) -> Json:
     if isinstance(value, NoAnswer):
         return {"value": None, "reason": value.reason} | (
@@ -49,6 +70,12 @@ def _value(value: Any) -> Json:
     if isinstance(value, Bounds):
         ends = {"lower": number_data(value.lower), "upper": number_data(value.upper)}
         return {"value": ends | {"lower_open": value.lower_open, "upper_open": value.upper_open}}
+    if isinstance(value, dict):
+        return {"value": [{"event": list(worlds)} | _entry(entry) for worlds, entry in value.items()]}
+    if isinstance(value, Monotonicity) and not value:
+        return {"value": False, "events": list(map(list, value.events))}
+    if isinstance(value, Coherence) and value.corrections:
+        return {"value": False, "corrected": list(map(_correction, value.corrections))}
     if isinstance(value, Decision):
         witness = {} if value.witness is None else {"witness": _witness(value.witness)}
         return {"value": value.holds} | witness | _conflict(value)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import textwrap
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from fractions import Fraction
 from typing import Any
 
@@ -17,6 +17,8 @@ from exact.core.numbers import Enclosure, approximately, written
 from exact.credal.answers import Bounds, Comparison, Decision
 from exact.credal.distribution import Distribution
 from exact.logic.space import Space
+from exact.lower.coherence import Coherence
+from exact.lower.probability import braces
 from exact.worksheet.plan import Heading
 from exact.worksheet.worksheet import Reply
 
@@ -64,8 +66,12 @@ def _table(states: Sequence[Distribution]) -> list[str]:
     if states[0].space.grid.possible.bit_count() > 16:
         return [printable(_support(state)) for state in states]
     rows = [list(map(printable, states[0].space.worlds)), *([written(p) for p in state] for state in states)]
+    return _columns(rows, str.rjust)
+
+
+def _columns(rows: Sequence[Sequence[str]], justify: Callable[[str, int], str]) -> list[str]:
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    header, *body = ("  ".join(map(str.rjust, row, widths)) for row in rows)
+    header, *body = ("  ".join(map(justify, row, widths)).rstrip() for row in rows)
     return [_dim(header), *body]
 
 
@@ -99,6 +105,14 @@ def _value(value: Any, kind: str, main_file: str) -> tuple[str, list[str]]:
         )
     if isinstance(value, Bounds):
         return str(value) + _decimals(value), []
+    if isinstance(value, dict):
+        header = ["event", "lower", "upper"] if kind == "table" else ["event", "mass"]
+        rows = (
+            [braces(w), *map(written, entry if kind == "table" else [entry])] for w, entry in value.items()
+        )
+        return f"{len(value):,} event{'s' * (len(value) != 1)}", _columns([header, *rows], str.ljust)
+    if isinstance(value, Coherence) and value.corrections:
+        return "false", [printable(f"{c.stated}  should be  {c.corrected}") for c in value.corrections]
     if isinstance(value, Decision):
         label = "counterexample" if kind == "entails" else "witness"
         return str(value), _conflict(value, main_file) if value.witness is None else _witness(

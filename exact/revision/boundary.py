@@ -37,7 +37,7 @@ def max_asap(beliefs: CredalSet, order: str | Sequence[str]) -> Distribution:
         if sum(masses.values()) == 1:
             break
         mass = chain.stage.mass(1 << world)
-        optimum = minimise(combined([(-1, mass)]), total, constraints, space.grid.possible)
+        optimum = minimise(combined([(-1, mass)]), total, constraints, chain.columns)
         # The set has a member, so there is an optimum; and a maximum of 0 needs no new row.
         if optimum is not None and optimum.value:
             masses[world] = -optimum.value

@@ -13,7 +13,7 @@ from exact.core.deadline import check_time
 from exact.core.numbers import integers, written
 from exact.credal.certificates import event_json
 from exact.credal.chain import Step
-from exact.logic.formulas import Event
+from exact.logic.formulas import Event, variables_of
 from exact.logic.grid import Grid
 from exact.logic.writing import event_text
 from exact.revision.distance import Distance
@@ -142,13 +142,9 @@ class Imaging(Step):
         return None
 
 
-def _variables(event: Event) -> set[str]:
-    return {event.variable.name} if event.connective == "in" else set().union(*map(_variables, event.parts))
-
-
 def _linked(grid: Grid, event: Event) -> Sequence[int]:
     """Return the variables that imaging may change: the observation's, and those that facts tie to them."""
-    names, scopes = _variables(event), [_variables(fact.event) for fact in grid.facts]
+    names, scopes = variables_of(event), [variables_of(fact.event) for fact in grid.facts]
     while joining := [scope for scope in scopes if scope & names and not scope <= names]:
         names.update(*joining)
     return sorted(grid.axes[name] for name in names)

@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Literal
+from typing import TYPE_CHECKING, Any, Literal, cast
 
 from exact.core.errors import InputError, Location, Undefined, require_type, suggestion
+from exact.core.numbers import Symbolic
 from exact.credal.chain import Chain, Step, Taken
 from exact.credal.distribution import Distribution
 from exact.credal.linear import LinearEngine
@@ -88,6 +89,10 @@ def revise(
 
 
 def _moved(state: Distribution, step: Step) -> Distribution | None:
+    if any(isinstance(mass, Symbolic) for mass in state.masses.values()):
+        moved, _ = step.push(cast(Any, state.masses))
+        total: Any = sum(moved.values())
+        return Distribution.of(state.space, {w: mass / total for w, mass in moved.items()}) if total else None
     measure, _ = step.push(state.weights)
     return Distribution.normalised(state.space, measure) if measure else None
 

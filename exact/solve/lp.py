@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from fractions import Fraction
 from typing import NamedTuple
 
+from exact.core.numbers import integers
 from exact.solve.forms import Constraint, Form, Measure
 from exact.solve.program import Basis, Program, Row
 from exact.solve.simplex import LISTED, Outcome, simplex
@@ -33,7 +34,7 @@ def find(constraints: Sequence[Constraint], allowed: int, hint: Iterable[int] = 
         Row(c.terms, max(map(abs, c.terms.values()), default=1) * (c.relation == ">"), c.relation == "=")
         for c in constraints
     ]
-    measure, duals = _solve(Program({}, rows, allowed), hint)
+    measure, duals = _solve({}, rows, allowed, hint)
     return Outcome(measure, [dual * c.scale for dual, c in zip(duals, constraints, strict=True)])
 
 
@@ -44,7 +45,7 @@ def minimise(
     cost, normaliser = Constraint(objective, ">="), Constraint(unit, "=")
     rows = [Row(c.terms, 0, c.relation == "=") for c in constraints]
     rows.append(Row(normaliser.terms, normaliser.scale, True))
-    measure, duals = _solve(Program(cost.terms, rows, allowed), hint)
+    measure, duals = _solve(cost.terms, rows, allowed, hint)
     if measure is None:
         return None
     scaled = zip(duals, (*constraints, normaliser), strict=True)
@@ -65,12 +66,14 @@ def irredundant(
     return kept
 
 
-def never_positive(forms: Sequence[Form], constraints: Sequence[Constraint], allowed: int) -> list[int]:
+def never_positive(
+    forms: Sequence[Form], constraints: Sequence[Constraint], find: Callable[[Sequence[Constraint]], Outcome]
+) -> list[int]:
     """Return the positions of the forms that are zero throughout. None may ever be negative."""
     open_ = list(range(len(forms)))
     while open_:
         # In a convex set, forms that can each be positive can all be so at once.
-        measure, multipliers = find([*constraints, *(Constraint(forms[i], ">") for i in open_)], allowed)
+        measure, multipliers = find([*constraints, *(Constraint(forms[i], ">") for i in open_)])
         if measure is not None:
             break
         weighted = multipliers[len(constraints) :]
@@ -81,7 +84,45 @@ def never_positive(forms: Sequence[Form], constraints: Sequence[Constraint], all
     return sorted(set(range(len(forms))) - set(open_))
 
 
-def _solve(program: Program, hint: Iterable[int]) -> Outcome:
+def _solve(cost: Mapping[int, int], rows: Sequence[Row], allowed: int, hint: Iterable[int]) -> Outcome:
+    """Where rows far outnumber columns, as in the core of a lower probability, add them only when broken."""
+    width = allowed.bit_count()
+    if width > LISTED or len(rows) <= 4 * width + 64:
+        return _solve_all(Program(cost, rows, allowed), hint)
+    chosen = [i for i, row in enumerate(rows) if row.bound or row.equality]
+    while True:
+        measure, duals = _solve_all(Program(cost, [rows[i] for i in chosen], allowed), hint)
+        broken = [] if measure is None else _most_broken(rows, measure)[: width + 1]
+        if not broken:
+            multipliers = [Fraction(0)] * len(rows)
+            for i, dual in zip(chosen, duals, strict=True):
+                multipliers[i] = dual
+            return Outcome(measure, multipliers)
+        chosen += broken
+
+
+def _most_broken(rows: Sequence[Row], measure: Measure) -> list[int]:
+    masses, denominator = integers(measure.values())
+    support, known = sum(1 << j for j in measure), {0: 0}
+
+    def mass(mask: int) -> int:
+        if mask not in known:
+            known[mask] = sum(m for j, m in zip(measure, masses, strict=True) if mask >> j & 1)
+        return known[mask]
+
+    slacks = (
+        sum(c * mass(mask & support) for mask, c in row.terms.items()) - row.bound * denominator
+        for row in rows
+    )
+    broken = {
+        i: Fraction(slack, max(map(abs, rows[i].terms.values())))
+        for i, slack in enumerate(slacks)
+        if slack < 0
+    }
+    return sorted(broken, key=broken.__getitem__)
+
+
+def _solve_all(program: Program, hint: Iterable[int]) -> Outcome:
     if not program.width or (program.width <= LISTED and len(program.rows) <= _FEW_ROWS):
         return simplex(program, Basis([], []))
     from exact.solve.proposal import propose

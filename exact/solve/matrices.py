@@ -36,3 +36,8 @@ def echelon(rows: Matrix) -> tuple[list[list[int]], list[int]]:
 def independent(vectors: Matrix) -> list[int]:
     """Return the positions of the vectors that are not combinations of earlier ones."""
     return echelon(list(zip(*vectors, strict=True)))[1]
+
+
+def determinant(rows: Matrix) -> int:
+    """Return the determinant of the first rows that are independent, of which there are as many as columns."""
+    return int(fmpz_mat([rows[i] for i in independent(rows)]).det())

@@ -5,15 +5,18 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Sequence
 from decimal import Decimal
 from fractions import Fraction
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 from exact.core.errors import NoAnswer
 from exact.core.numbers import Real, ends
 from exact.credal.answers import Bounds
 from exact.credal.distribution import Distribution
 from exact.credal.sets import CredalSet
+from exact.logic.grid import members
 from exact.logic.meaning import Meaning, require_ordered
 from exact.logic.syntax import Node, Parser, parse
+
+T = TypeVar("T")
 
 # Takes an answer and the set that gave it. None means that an enclosure leaves it open.
 Test = Callable[[Any, CredalSet], bool | None]
@@ -126,6 +129,32 @@ def rows(parser: Parser, meaning: Meaning, about: bool) -> Test:
         return _all(map(_any, (*table, *zip(*table, strict=True))))
 
     return test
+
+
+def _by_event(parser: Parser, meaning: Meaning, value: Callable[[], T]) -> list[tuple[tuple[str, ...], T]]:
+    """Read pairs such as `{a, b}: 1/4`."""
+    pairs: list[tuple[tuple[str, ...], T]] = []
+    grid = meaning.grid
+    while not pairs or parser.accept(","):
+        event = meaning.event(parser.expression())
+        parser.expect(":", fix="expect events with their values, such as {a}: 1/4, {a, b}: 3/4")
+        pairs.append((tuple(map(grid.name, members(grid.mask(event)))), value()))
+    return pairs
+
+
+def table(parser: Parser, meaning: Meaning, about: bool) -> Test:
+    """Only the events that are listed are compared."""
+    rows = _by_event(parser, meaning, lambda: bounds(parser, meaning, about))
+    return lambda answer, beliefs: _all(test(Bounds(*answer[worlds]), beliefs) for worlds, test in rows)
+
+
+def masses(parser: Parser, meaning: Meaning, about: bool) -> Test:
+    """Every event that has a mass must be listed."""
+    focal = _by_event(parser, meaning, lambda: _number(parser, meaning, about))
+    return lambda answer, _: (
+        set(answer) <= dict(focal).keys()
+        and _all(number.matches(answer.get(worlds, Fraction(0))) for worlds, number in focal)
+    )
 
 
 def sentences(parser: Parser, meaning: Meaning, about: bool) -> Test:

@@ -5,15 +5,19 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from fractions import Fraction
 from functools import partial
-from typing import NamedTuple
+from itertools import groupby
+from typing import NamedTuple, cast
 
 from exact.core.errors import InputError, Location, some_of, suggestion
 from exact.credal.sets import CredalSet
-from exact.credal.steps import condition
-from exact.logic.formulas import Sentence
+from exact.logic.assertions import read_assertions
+from exact.logic.formulas import Assertion, Hull
 from exact.logic.meaning import Meaning
 from exact.logic.space import Space, SpaceBuilder
 from exact.logic.syntax import Node
+from exact.lower.conditioning import RULES, condition, require_rule
+from exact.lower.neighbourhoods import MODELS, Model, distort, majorize, require_distortion
+from exact.lower.positions import require_few_worlds
 from exact.revision.distance import Distance, positive, require_variable, with_pair
 from exact.revision.methods import METHODS, require_method, revise
 from exact.worksheet.queries import Query, read_query
@@ -22,7 +26,11 @@ from exact.worksheet.statements import Statement
 MAX_STEPS = 1000
 
 _DECLARATIONS = ("atoms", "variable", "outcomes")
-_STEPS = ("revise", "condition", "save", "restore")
+_STEPS = ("revise", "condition", "majorize", "distort", "save", "restore")
+_CONVEX_ONLY = ("vertices", "boundary", "maxent", "base", "compare")
+
+# What a step does, which notion that is, and whether it solves nothing.
+Change = tuple[Callable[[CredalSet], CredalSet], str, bool]
 
 
 class Pending:
@@ -33,6 +41,17 @@ class Pending:
     ) -> None:
         self._start, self._change = start, change
         self._set = start if isinstance(start, CredalSet) else None
+
+    def then(self, change: Callable[[CredalSet], CredalSet], quick: bool) -> Pending:
+        """A change that solves nothing is made now if it can be, so that a refusal comes before any output."""
+        return Pending(change(self._set)) if quick and self._set is not None else Pending(self, change)
+
+    def require_convex(self, what: str, location: Location) -> None:
+        try:
+            if self._set is not None:
+                self._set._engine.require_convex(what)
+        except InputError as error:
+            raise error.at(location) from None
 
     def __call__(self) -> CredalSet:
         waiting: list[Pending] = []
@@ -66,7 +85,7 @@ class Plan:
         self._builder = SpaceBuilder()
         self._space: Space | None = None
         self._current: Pending | None = None
-        self._sentences: list[Sentence] = []
+        self._sentences: list[Assertion] = []
         self._applied = 0
         self._first_step: Location | None = None
         self._steps = 0
@@ -90,6 +109,7 @@ class Plan:
             if statement.kind in ("query", *_STEPS):
                 self._follow(waiting)
         self._follow(waiting)
+        self.current()
 
     @property
     def space(self) -> Space:
@@ -98,37 +118,45 @@ class Plan:
 
     @property
     def _meaning(self) -> Meaning:
-        return Meaning(self._builder.grid, self._builder.definitions)
+        return Meaning(self.space.grid, self._builder.definitions)
 
     def current(self) -> Pending:
         """Return the set at this point of the worksheet."""
         if self._current is None:
             self._current, self._applied = Pending(CredalSet(space=self.space)), 0
         if new := self._sentences[self._applied :]:
-            self._current = Pending(self._current, lambda beliefs: beliefs.constrain(*new))
+            self._current = self._current.then(lambda beliefs: beliefs.constrain(*new), quick=True)
             self._applied = len(self._sentences)
         return self._current
 
     def _follow(self, statements: list[Statement]) -> None:
+        # Facts come first, since they say how long a row of `hull` is.
         for statement in statements:
-            parts = statement.parts
-            match statement.kind:
-                case "sentence":
-                    self._sentences.append(self._meaning.sentence(parts[0]))
-                case "fact":
-                    self._reshape(statement)
-                    self._builder.fact(parts[0])
-                case "define":
-                    self._builder.define(*parts)
-                case "distance":
-                    self._distance(parts)
-                case "query":
-                    query = read_query(statement.parser, self.space, self._meaning, self._restored)
-                    self.items.append(Item(query, self.current(), tuple(self._headings)))
-                    self._headings.clear()
-                case _:
-                    self._step(statement)
+            if statement.kind == "fact":
+                self._reshape(statement)
+                self._builder.fact(statement.parts[0])
+            elif statement.kind == "define":
+                self._builder.define(*statement.parts)
+        for kind, group in groupby(statements, lambda statement: statement.kind):
+            if kind == "sentence":
+                self._state([statement.parts[0] for statement in group])
+            elif kind not in ("fact", "define"):
+                for statement in group:
+                    {"distance": self._distance, "query": self._query}.get(kind, self._step)(statement)
         statements.clear()
+
+    def _state(self, nodes: Sequence[Node]) -> None:
+        for node in nodes:
+            if node.kind == "hull":
+                self.space.require_declared("'hull'", node.location)
+        self._sentences += read_assertions(self._meaning, nodes)
+
+    def _query(self, statement: Statement) -> None:
+        query = read_query(statement.parser, self.space, self._meaning, self._restored)
+        self.items.append(Item(query, self.current(), tuple(self._headings)))
+        self._headings.clear()
+        if query.kind in _CONVEX_ONLY:
+            self.current().require_convex(f"'{query.kind}'", query.location)
 
     def _reshape(self, statement: Statement) -> None:
         if self._first_step is not None:
@@ -137,6 +165,9 @@ class Plan:
                 f"'{statement.kind}' comes after the first step, at line {self._first_step.line}",
                 "move it above that step",
             )
+        if any(isinstance(assertion, Hull) for assertion in self._sentences):
+            problem = f"'{statement.kind}' changes the worlds, after 'hull' has listed them"
+            raise InputError(statement.location, problem, "move it above that line")
         self._space = self._current = None
 
     def _declare(self, statement: Statement) -> None:
@@ -150,9 +181,9 @@ class Plan:
         else:
             self._builder.declare(Node("text", "", statement.location), parts)
 
-    def _distance(self, items: Sequence[Node]) -> None:
+    def _distance(self, statement: Statement) -> None:
         grid = self.space.grid
-        for item in items:
+        for item in statement.parts:
             if item.kind == "name":
                 self._weights, self._pairs, self._earlier_pairs = {}, {}, {}
                 continue
@@ -178,26 +209,28 @@ class Plan:
         return self._saved[name.text]
 
     def _step(self, statement: Statement) -> None:
-        before, subject = self.current(), statement.parts[0]
+        before = self.current()
         self._first_step = self._first_step or statement.location
         self._steps += 1
         if self._steps > MAX_STEPS:
             raise InputError(statement.location, f"there are over {MAX_STEPS:,} steps", "split the worksheet")
         if statement.kind == "save":
-            self._saved[subject.text] = before
+            self._saved[statement.parts[0].text] = before
             return
         if statement.kind == "restore":
-            self._current, notion = self._restored(subject), ""
+            self._current, notion = self._restored(statement.parts[0]), ""
         else:
-            change, notion = (self._revision if statement.kind == "revise" else self._conditioning)(statement)
-            self._current = Pending(before, change)
+            read = {"revise": self._revision, "condition": self._conditioning, "distort": self._distortion}
+            change, notion, quick = read.get(statement.kind, self._majorization)(statement)
+            self._current = before.then(change, quick)
         self._headings.append(Heading(statement.text, notion))
 
-    def _revision(self, statement: Statement) -> tuple[Callable[[CredalSet], CredalSet], str]:
+    def _revision(self, statement: Statement) -> Change:
         subject, *using = statement.parts
         method = require_method(using[0].text.lower(), using[0].location) if using else "imaging"
         if using and method != "imaging":
             self.space.require_declared(f"'{method}'", using[0].location)
+            self.current().require_convex(f"'{method}'", using[0].location)
         # A later line may give a pair another distance, for the revisions after it.
         self._earlier_pairs, self._pairs = self._earlier_pairs | self._pairs, {}
         distance = Distance(weights=self._weights, pairs=self._earlier_pairs)
@@ -208,13 +241,33 @@ class Plan:
             revise, observation=event, using=method, distance=distance, location=statement.location
         )
         measure = "Hamming distance" if distance == Distance() else "the stated distance"
-        return change, METHODS[method] + f", by {measure}" * (method != "cross-entropy")
+        return change, METHODS[method] + f", by {measure}" * (method != "cross-entropy"), method == "imaging"
 
-    def _conditioning(self, statement: Statement) -> tuple[Callable[[CredalSet], CredalSet], str]:
+    def _conditioning(self, statement: Statement) -> Change:
         subject, *using = statement.parts
-        if using and using[0].text.lower() != "regular":
-            raise using[0].error(
-                f"conditioning using '{using[0].text}' is not supported in this version", "leave out 'using'"
-            )
-        change = partial(condition, event=self._meaning.event(subject), location=statement.location)
-        return change, "regular extension: Bayes's rule on every distribution that allows it"
+        rule = require_rule(using[0].text.lower(), using[0].location) if using else "regular"
+        if rule in ("dempster", "geometric"):
+            require_few_worlds(self.space.grid, f"'{rule}'", using[0].location)
+        event = self._meaning.event(subject)
+        return (
+            lambda b: condition(b, event, using=rule, location=statement.location),
+            RULES[rule],
+            rule == "regular",
+        )
+
+    def _majorization(self, statement: Statement) -> Change:
+        require_few_worlds(self.space.grid, "'majorize'", statement.location)
+        return partial(majorize, location=statement.location), "the core of the lower envelope", False
+
+    def _distortion(self, statement: Statement) -> Change:
+        subject, *using = statement.parts
+        if not using:
+            fix = f"add 'using' and one of: {', '.join(MODELS)}"
+            raise InputError(statement.location, "this does not say which distortion is meant", fix)
+        model, radius = using[0].text.lower(), self._meaning.number(subject)
+        require_distortion(self.space.grid, model, radius, using[0].location, subject.location)
+        return (
+            partial(distort, by=radius, using=cast(Model, model), location=statement.location),
+            MODELS[model],
+            True,
+        )

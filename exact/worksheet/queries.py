@@ -15,6 +15,10 @@ from exact.logic.formulas import TRUE
 from exact.logic.meaning import Meaning
 from exact.logic.space import Space
 from exact.logic.syntax import Node, Parser
+from exact.lower.coherence import coherent
+from exact.lower.models import lower_envelope
+from exact.lower.positions import MAX_LISTED, MAX_WORLDS, require_few_worlds
+from exact.lower.probability import Order
 from exact.revision.boundary import boundary
 from exact.worksheet import expectations
 from exact.worksheet.expectations import Expectation, Reader, read_expectation
@@ -22,7 +26,7 @@ from exact.worksheet.expectations import Expectation, Reader, read_expectation
 Ask = Callable[[CredalSet], Any]
 Lazy = Callable[[], CredalSet]
 
-_UNSUPPORTED = "table moebius coherent monotone why repair zpartition lex best contexts when"
+_UNSUPPORTED = "why repair zpartition lex best contexts when"
 
 # Each query without an argument: its call, how its value is written, and what it means here.
 _PLAIN: dict[str, tuple[Ask, Reader, str]] = {
@@ -31,6 +35,21 @@ _PLAIN: dict[str, tuple[Ask, Reader, str]] = {
     "boundary": (boundary, expectations.rows, "MaxASAP, read as the lexicographic maximum, in every order"),
     "maxent": (maxent, expectations.rows, "greatest Shannon entropy"),
     "base": (CredalSet.base, expectations.sentences, "no sentence is redundant"),
+    "table": (
+        lambda beliefs: lower_envelope(beliefs).table(),
+        expectations.table,
+        "the lower and upper envelopes",
+    ),
+    "moebius": (
+        lambda beliefs: lower_envelope(beliefs).moebius(),
+        expectations.masses,
+        "of the lower envelope",
+    ),
+    "coherent": (
+        coherent,
+        expectations.truth,
+        "Williams's coherence: consistent, and each stated bound is tight",
+    ),
 }
 _CONDITIONAL = "regular extension: wherever the condition is possible"
 
@@ -82,6 +101,14 @@ def read_query(parser: Parser, space: Space, meaning: Meaning, saved: Callable[[
     )
 
 
+def _order(parser: Parser) -> Order:
+    if parser.accept("all"):
+        return "all"
+    if not re.fullmatch(r"[1-9][0-9]{0,5}", parser.next.text):
+        raise parser.unexpected("an order", "write, say, '? monotone 2' or '? monotone all'")
+    return int(parser.take().text)
+
+
 def _question(
     parser: Parser, space: Space, meaning: Meaning, saved: Callable[[Node], Lazy]
 ) -> tuple[str, Ask, Reader, str]:
@@ -94,7 +121,15 @@ def _question(
     if parser.accept(*_PLAIN):
         if word in ("vertices", "boundary", "maxent"):
             space.require_declared(f"'{word}'", head.location)
+        if word in ("table", "moebius"):
+            require_few_worlds(
+                space.grid, f"'{word}'", head.location, MAX_LISTED if word == "table" else MAX_WORLDS
+            )
         return word, *_PLAIN[word]
+    if parser.accept("monotone"):
+        require_few_worlds(space.grid, "'monotone'", head.location)
+        order = _order(parser)
+        return word, lambda b: lower_envelope(b).monotone(order), expectations.truth, "of the lower envelope"
     if parser.accept("entails", "possible"):
         sentence = meaning.sentence(parser.expression())
         decide = CredalSet.entails if word == "entails" else CredalSet.possible
@@ -111,7 +146,7 @@ def _question(
     if parser.at(*_UNSUPPORTED.split()):
         raise head.error(f"'? {word}' is not supported in this version", "ask for P(...) or E(...)")
     if head.kind == "name" and parser.ahead().kind not in ("(", "*") and head.text not in meaning.definitions:
-        known = (*_PLAIN, "entails", "possible", "compare")
+        known = (*_PLAIN, "entails", "possible", "compare", "monotone")
         otherwise = f"ask for P(event), E(gamble), or one of: {', '.join(known)}"
         raise head.error(f"there is no query '{head.text}'", suggestion(word, known, otherwise))
     node = parser.expression()

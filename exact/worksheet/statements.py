@@ -9,13 +9,14 @@ from typing import NamedTuple
 
 from exact.core.errors import InputError, Location, suggestion
 from exact.core.files import read_text
+from exact.logic.assertions import KEYWORDS, parse_assertion
 from exact.logic.syntax import Node, Parser, lines_of
 
 MAX_INCLUDES = 1000
 MAX_LINES = 200_000
 
 # Words of the language that this version has no meaning for.
-_UNSUPPORTED = "mass hull independent majorize distort default ontology act utility network data parameter"
+_UNSUPPORTED = "default ontology act utility network data parameter"
 
 
 class Statement(NamedTuple):
@@ -75,7 +76,7 @@ def _distance(parser: Parser) -> list[Node]:
 
 def _step(preposition: str) -> Callable[[Parser], list[Node]]:
     def read(parser: Parser) -> list[Node]:
-        parser.expect(preposition, fix="write 'revise by EVENT' or 'condition on EVENT'")
+        parser.expect(preposition, fix="write 'revise by EVENT', 'condition on EVENT' or 'distort by NUMBER'")
         event = parser.expression()
         return [event, parser.rest("a method")] if parser.accept("using") else [event]
 
@@ -92,6 +93,8 @@ _READERS: dict[str, Callable[[Parser], list[Node]]] = {
     "distance": _distance,
     "revise": _step("by"),
     "condition": _step("on"),
+    "majorize": lambda parser: [],
+    "distort": _step("by"),
     "save": lambda parser: [parser.value()],
     "restore": lambda parser: [parser.value()],
 }
@@ -105,6 +108,8 @@ def _statement(parser: Parser) -> Statement:
     if head.kind == "name" and word in _READERS:
         parser.take()
         kind, parts = word, _READERS[word](parser)
+    elif parser.at(*KEYWORDS):
+        kind, parts = "sentence", [parse_assertion(parser)]
     elif head.kind == "name" and word in _UNSUPPORTED.split():
         raise head.error(f"'{word}' is not supported in this version", "state it with P(...) sentences")
     elif head.kind == "name" and parser.ahead().kind == ":":
@@ -113,7 +118,9 @@ def _statement(parser: Parser) -> Statement:
         )
     elif head.kind == "name" and parser.ahead().kind in ("name", "number", "text", "end", "{"):
         otherwise = "start a sentence with P(...), a query with ?, and a comment with #"
-        raise head.error(f"no line starts with '{head.text}'", suggestion(word, _READERS, otherwise))
+        raise head.error(
+            f"no line starts with '{head.text}'", suggestion(word, (*_READERS, *KEYWORDS), otherwise)
+        )
     else:
         kind, parts = "sentence", [parser.expression()]
     if parser.at("expect", "printed"):

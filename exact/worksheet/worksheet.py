@@ -102,6 +102,8 @@ def reply_to(item: Item) -> Reply:
         return _reply(item)
     except Unknown as reason:
         return Reply(item.query, reason)
+    except InputError as error:
+        raise error.at(item.query.location) from None
     except MemoryError:
         return Reply(item.query, Unknown("out of memory"))
     except Rejected as fault:
@@ -120,7 +122,7 @@ def _reply(item: Item) -> Reply:
         value, grounds = reason, reason.grounds
     notes = [*(value.notes if isinstance(value, Answer) else ()), *beliefs.notes]
     if (
-        query.kind in ("vertices", "boundary", "maxent")
+        query.kind in ("vertices", "boundary", "maxent", "table", "moebius", "monotone")
         and value is grounds
         and not beliefs._engine.chain.closed
     ):

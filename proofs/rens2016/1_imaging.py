@@ -1,7 +1,5 @@
 """Generalised imaging: Definitions 1 and 2, Examples 1 and 2."""
 
-from itertools import combinations
-
 from rens2016_terms import QR, QRS
 
 from exact import (
@@ -67,14 +65,10 @@ def mixture(weight, first, second):
     return Distribution([weight * x + (1 - weight) * y for x, y in zip(first, second, strict=True)], QR)
 
 
-@claim("rens2016.imaging-is-affine", source="Future Directions", expect=PROVED)
-def imaging_is_affine(weight=rationals(denominator=3), observation=formulas(atoms=2)):
-    """The image of a mixture is the mixture of the images, as one of the paper's reviewers suggested.
-
-    Each case mixes every pair of the states whose probabilities are halves.
-    """
-    states = {state: image(state, observation) for state in distributions(atoms=2, denominator=2).members()}
-    return all(
-        image(mixture(weight, first, second), observation) == mixture(weight, states[first], states[second])
-        for first, second in combinations(states, 2)
-    )
+@claim("rens2016.imaging-is-affine", source="Future Directions", expect=PROVED, symbolic=True, samples=50)
+def imaging_is_affine(
+    weight=rationals(), first=distributions(), second=distributions(), observation=formulas()
+):
+    """The image of a mixture is the mixture of the images, as one of the paper's reviewers suggested."""
+    mixed = mixture(weight, image(first, observation), image(second, observation))
+    return image(mixture(weight, first, second), observation) == mixed

@@ -1,0 +1,102 @@
+"""Splits what is stated under `independent` into one linear set for each group of variables."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from functools import cached_property
+from itertools import product
+from math import lcm
+from operator import mul
+
+from exact.core.errors import InputError, Location
+from exact.credal.chain import Chain, Line, Step, Taken
+from exact.credal.linear import LinearEngine
+from exact.credal.projection import project
+from exact.logic.formulas import Event, Independence, Masses, Sentence, variables_of
+from exact.logic.grid import Fact, Grid
+from exact.logic.space import Space
+from exact.solve.forms import primitive
+from exact.solve.polytope import Vector, require_listable
+
+_RULE = "with 'independent', state each sentence and fact about one group, before any step"
+
+
+class Factor:
+    """One group's variables, and the set of their distributions. A vector has an entry for each world."""
+
+    def __init__(self, grid: Grid, lines: Sequence[Line]) -> None:
+        self.grid, self.engine = grid, LinearEngine(Space.of(grid), Chain(grid, lines), certifiable=False)
+
+    @cached_property
+    def vertices(self) -> list[Vector]:
+        """The closure's vertices, all with the same total."""
+        rays = project(self.engine.chain).rays()
+        return _same_total([tuple(ray.get(world, 0) for world in range(self.grid.size)) for ray in rays])
+
+    @cached_property
+    def corners(self) -> list[Vector]:
+        """For each vertex, a member from each smallest face that holds both it and a member."""
+        strict = (c.vector(range(self.grid.size)) for c in self.engine.chain.constraints if c.relation == ">")
+        meeting = [[vertex for vertex in self.vertices if sum(map(mul, row, vertex))] for row in strict]
+        faces = {frozenset([vertex]) for vertex in self.vertices}
+        for options in meeting:
+            require_listable(len(faces) * len(options), 10 * self.grid.size)
+            faces = {
+                face if face.intersection(options) else face | {extra}
+                for face, extra in product(faces, options)
+            }
+        return _same_total(sorted({primitive(list(map(sum, zip(*face, strict=True)))) for face in faces}))
+
+
+def _same_total(vectors: list[Vector]) -> list[Vector]:
+    total = lcm(*map(sum, vectors))
+    return [tuple(entry * (total // sum(vector)) for entry in vector) for vector in vectors]
+
+
+def split(grid: Grid, lines: Sequence[Line]) -> tuple[list[Factor], Grid]:
+    """Return the factors, and the worlds of the variables in no group. Refuse what does not split."""
+    independence, *again = (line for line in lines if isinstance(line, Independence))
+    for other in again:
+        if other != independence:
+            raise InputError(
+                other.location, "only one 'independent' line is supported", "list all the groups on one"
+            )
+    grouped = {name for group in independence.groups for name in group}
+    groups = [*map(set, independence.groups), set(grid.axes) - grouped]
+
+    def owner(events: Iterable[Event], location: Location | None, candidates: int) -> int:
+        names = set().union(*map(variables_of, events))
+        for position, group in enumerate(groups[:candidates]):
+            if names <= group:
+                return position
+        problem = "this is not about one independent group, so the set is not a product of linear sets"
+        raise InputError(location, problem, _RULE)
+
+    facts: list[list[Fact]] = [[] for _ in groups]
+    for fact in grid.facts:
+        facts[owner([fact.event], fact.location, len(groups))].append(fact)
+    stated: list[list[Line]] = [[] for _ in groups]
+    stepped = False
+    for line in lines:
+        if isinstance(line, Taken) and isinstance(line.step, Step):
+            stepped = True
+        elif isinstance(line, Taken):
+            raise InputError(
+                line.location, "'distort' is not supported with 'independent'", "put 'majorize' before it"
+            )
+        elif stepped:
+            raise InputError(line.location, "with 'independent', this cannot follow a step", _RULE)
+        elif isinstance(line, Sentence):
+            events = (event for a in line.assessments for event in (a.given, *(e for _, e in a.gamble)))
+            stated[owner(events, line.location, len(groups) - 1)].append(line)
+        elif isinstance(line, Masses):
+            stated[owner((focal.event for focal in line.focal), line.location, len(groups) - 1)].append(line)
+        elif not isinstance(line, Independence):
+            raise InputError(
+                line.location, "'hull' is about all the variables, not one independent group", _RULE
+            )
+    *grids, free = (
+        Grid([v for v in grid.variables if v.name in group], own)
+        for group, own in zip(groups, facts, strict=True)
+    )
+    return list(map(Factor, grids, stated)), free

@@ -1,0 +1,145 @@
+"""Reads the lines that narrow a set: sentences, and `mass`, `hull` and `independent`."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Sequence
+from fractions import Fraction
+
+from exact.core.errors import Location
+from exact.core.numbers import written
+from exact.logic.formulas import Assertion, Focal, Hull, Independence, Masses
+from exact.logic.meaning import Meaning
+from exact.logic.syntax import Node, Parser
+
+KEYWORDS = ("mass", "hull", "independent")
+
+
+def parse_assertion(parser: Parser) -> Node:
+    head = parser.next
+    if not parser.accept(*KEYWORDS):
+        return parser.expression()
+    word = head.text.lower()
+    parts = _mass(parser) if word == "mass" else _rows(parser) if word == "hull" else _groups(parser)
+    return Node(word, "", head.location, tuple(parts))
+
+
+def _mass(parser: Parser) -> list[Node]:
+    # The event may have an = of its own, as in: mass door = 1 = 1/4
+    signs = [i for i, token in enumerate(parser.tokens) if token.kind == "="]
+    if not signs:
+        raise parser.tokens[-1].error("this line gives no mass", "write, say: mass {a, b} = 1/4")
+    parser.tokens[signs[-1]] = parser.tokens[signs[-1]]._replace(kind=":")
+    event = parser.expression()
+    if not parser.accept(":"):
+        raise parser.unexpected("'='", "write, say: mass {a, b} = 1/4")
+    return [event, parser.expression()]
+
+
+def _rows(parser: Parser) -> list[Node]:
+    def row() -> Node:
+        fix = "write, say: hull (1/2, 1/2), (0, 1)"
+        opening = parser.expect("(", "[", fix=fix)
+        closing = ")" if opening.kind == "(" else "]"
+        numbers = parser.listed(parser.expression, until=closing)
+        parser.expect(closing, fix=fix)
+        return Node("row", "", opening.location, tuple(numbers))
+
+    return parser.listed(row) or [row()]
+
+
+def _groups(parser: Parser) -> list[Node]:
+    groups: list[Node] = []
+    while not groups or parser.accept(","):
+        start = parser.next
+        if parser.accept("("):
+            names = parser.listed(lambda: parser.name("a variable"), until=")") or [parser.name("a variable")]
+            parser.expect(")", fix="close the group")
+        else:
+            names = [parser.name("a variable")]
+        groups.append(Node("group", "", start.location, tuple(names)))
+    if parser.at("given"):
+        raise parser.next.error(
+            "conditional independence is not supported in this version",
+            "state it for each value of the condition, in a worksheet of its own",
+        )
+    if len(groups) < 2:
+        raise parser.unexpected("','", "list two or more, as in: independent a, b   or: independent (a b), c")
+    return groups
+
+
+def read_assertions(meaning: Meaning, nodes: Iterable[Node]) -> Iterator[Assertion]:
+    """Type some lines that follow one another. Adjacent mass lines state one belief function."""
+    focal: list[Focal] = []
+    for node in nodes:
+        if focal and (node.kind != "mass" or _starts_another(focal, node.location)):
+            yield _belief_function(focal)
+            focal = []
+        if node.kind == "mass":
+            focal.append(_focal(meaning, node))
+        elif node.kind == "hull":
+            yield Hull(meaning.grid.worlds, tuple(_row(meaning, row) for row in node.parts), node.location)
+        elif node.kind == "independent":
+            yield _independence(meaning, node)
+        else:
+            yield meaning.sentence(node)
+    if focal:
+        yield _belief_function(focal)
+
+
+def _starts_another(focal: Sequence[Focal], here: Location) -> bool:
+    """A gap ends a belief function that is complete."""
+    last = focal[-1].location
+    gap = last is not None and (last.file != here.file or here.line > last.line + 1)
+    return gap and sum(each.mass for each in focal) == 1
+
+
+def _focal(meaning: Meaning, node: Node) -> Focal:
+    event, mass = meaning.event(node.parts[0]), meaning.number(node.parts[1])
+    if mass < 0:
+        raise node.parts[1].error(f"the mass {written(mass)} is negative", "give masses from 0 to 1")
+    if mass and not meaning.grid.mask(event):
+        raise node.parts[0].error(
+            "this event is impossible, so it can have no mass", "move it to another event"
+        )
+    return Focal(event, mass, node.location)
+
+
+def _belief_function(focal: Sequence[Focal]) -> Masses:
+    total = sum((each.mass for each in focal), Fraction(0))
+    if total != 1:
+        fix = f"give the rest to the whole space: mass true = {written(1 - total)}"
+        excess = (
+            f"take {written(total - 1)} off them; or, to start a second belief function, leave a blank line"
+        )
+        place = Node("mass", "", focal[0].location or Location("<text>"))
+        raise place.error(f"these masses sum to {written(total)}, not 1", fix if total < 1 else excess)
+    return Masses(tuple(focal))
+
+
+def _row(meaning: Meaning, node: Node) -> tuple[Fraction, ...]:
+    grid, row = meaning.grid, tuple(map(meaning.number, node.parts))
+    if len(row) != grid.possible.bit_count():
+        worlds = f": {' '.join(grid.names)}" if grid.size <= 16 else ""
+        raise node.error(
+            f"this row has {len(row)} numbers, and there are {grid.possible.bit_count():,} possible worlds",
+            f"give one number for each, in order{worlds}",
+        )
+    for number, part in zip(row, node.parts, strict=True):
+        if number < 0:
+            raise part.error(f"the probability {written(number)} is negative", "give numbers from 0 to 1")
+    if sum(row) != 1:
+        raise node.error(
+            f"this row sums to {written(sum(row))}, not 1", "write thirds as 1/3, and make it sum to 1"
+        )
+    return row
+
+
+def _independence(meaning: Meaning, node: Node) -> Independence:
+    seen: set[str] = set()
+    for name in (name for group in node.parts for name in group.parts):
+        if meaning.variable(name).name in seen:
+            raise name.error(f"'{name.text}' is listed twice", "put each variable in one group")
+        seen.add(name.text)
+    return Independence(
+        tuple(tuple(name.text for name in group.parts) for group in node.parts), node.location
+    )

@@ -1,0 +1,1 @@
+"""Lower probabilities and previsions, conditioning rules and independence, after Chrisman (1996)."""
