@@ -7,6 +7,7 @@ import sys
 import tempfile
 from pathlib import Path
 
+import tables
 from bounds import problem, worksheet
 from timing import EXACT, measured
 
@@ -22,6 +23,19 @@ def marginals(atoms, stated, *lines):
     return "\n".join(["atoms " + " ".join(names), *(f"P({x}) in [0.3, 0.6]" for x in names[:stated]), *lines])
 
 
+def coins(count):
+    names = [f"x{i}" for i in range(count)]
+    return marginals(
+        count, count, "independent " + ", ".join(names), f"? P({' xor '.join(names)} | x0 or x1)"
+    )
+
+
+INTERVALS = tables.worksheet(16, tables.problem(7, 16, 8, gambles=False))
+BELIEF = tables.worksheet(16, []) + "".join(
+    f"mass {{{', '.join(f'w{i}' for i, inside in enumerate(row) if inside)}}} = 1/20\n"
+    for row, _, _ in tables.problem(7, 16, 20, gambles=False)
+)
+DISTORTED = BELIEF + "distort by 0.1 using total-variation\n"
 STEPS = "revise by x0 xor x1", "condition on x2 or x3", "revise by x4 -> x0", "P(x5) >= 1/2"
 SHEETS = {
     "the paper's example": (Path(__file__).parents[1] / "examples" / "revision.exact").read_text(),
@@ -33,6 +47,18 @@ SHEETS = {
     "base after revision, 5 atoms": clauses(5, 4, STEPS[0], "? base"),
     "vertices, 5 atoms": marginals(5, 3, "? vertices"),
     "boundary, 5 atoms": marginals(5, 3, "? boundary"),
+    **{
+        f"{query}, 16 outcomes, {name}": f"{text}? {query}\n"
+        for name, text in (("8 intervals", INTERVALS), ("20 focal sets", BELIEF), ("distorted", DISTORTED))
+        for query in ("moebius", "monotone 2")
+    },
+    "bounds after majorize, 12 outcomes": tables.worksheet(12, tables.problem(7, 12, 8, True))
+    + "majorize\n? E([w0] - [w1])",
+    "coherent, 14 atoms, 50 sentences": clauses(14, 50, "? coherent"),
+    "10 queries, 14 atoms, linear-vacuous": clauses(
+        14, 50, "distort by 0.1 using linear-vacuous", queries=10
+    ),
+    **{f"bounds, {n} independent coins": coins(n) for n in (10, 18)},
     "maxent, 8 atoms, 10 sentences": clauses(8, 10, "? maxent"),
     "maxent, 12 atoms, 30 sentences": clauses(12, 30, "? maxent"),
 }
