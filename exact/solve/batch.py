@@ -114,23 +114,28 @@ def _ratio_test(values: Array, rates: Array) -> Array:
 def _pivoted(rows: Array, solved: Array, column: Array, divisors: Array) -> Array:
     """Put the entering variable, as the row `solved` gives it, into each of `rows`."""
     each = np.arange(len(rows))
-    parts = rows, -solved[each, column][:, None, None], rows[each, :, column][:, :, None], solved[:, None, :]
-    largest = 2 * int(abs(rows).max()) * int(abs(solved).max())
-    if (
-        largest < 2**110
-        and largest // int(divisors.min()) < 2**62
-        and max(abs(rows).max(), abs(solved).max(), divisors.max()) < 2**62
-    ):
-        a, b, c, d, divisor = (
-            part.astype(np.int64, copy=False) for part in (*parts, divisors[:, None, None])
-        )
-        result = ((a * b.astype(float) + c * d.astype(float)) / divisor).astype(np.int64)
-        if largest >= 2**53:
-            # The products overflow, but the estimate's error does not, so arithmetic modulo 2^64 finds it.
-            result += (a * b + c * d - result * divisor) // divisor
-    else:
-        a, b, c, d, divisor = (part.astype(object) for part in (*parts, divisors[:, None, None]))
+    pivots, entries = -solved[each, column][:, None, None], rows[each, :, column][:, :, None]
+    parts = rows, pivots, entries, solved[:, None, :], divisors[:, None, None]
+    result = _in_words(*parts)
+    if result is None:
+        a, b, c, d, divisor = (part.astype(object) for part in parts)
         result = (a * b + c * d) // divisor
-    result[each, :, column] = -c[:, :, 0]
-    pivoted: Array = result
-    return pivoted
+    result[each, :, column] = -entries[:, :, 0]
+    return result
+
+
+def _in_words(*parts: Array) -> Array | None:
+    """Return the whole number `(a * b + c * d) / divisor` in machine words, unless it may not fit them."""
+    sizes = [max(int(part.max()), -int(part.min())) for part in parts]
+    largest = sizes[0] * sizes[1] + sizes[2] * sizes[3]
+    if largest >= 2**110 or max(sizes) >= 2**62:
+        return None
+    a, b, c, d, divisor = (part.astype(np.int64, copy=False) for part in parts)
+    estimate = (a * b.astype(float) + c * d.astype(float)) / divisor
+    if largest >= 2**61 and max(estimate.max(), -estimate.min()) >= 2**61:
+        return None
+    result: Array = estimate.astype(np.int64)
+    if largest >= 2**53:
+        # The products overflow, but the estimate's error does not, so arithmetic modulo 2^64 finds it.
+        result += (a * b + c * d - result * divisor) // divisor
+    return result
