@@ -28,10 +28,10 @@ class Variable(NamedTuple):
 class Event:
     """A formula: `in` (a variable takes one of some values), or a connective over `parts`.
 
-    `and` and `or` over no parts are the two constants.
+    `and` and `or` over no parts are the two constants. `min` is a restriction on a role: see `at_least`.
     """
 
-    __slots__ = ("_key", "connective", "depth", "digest", "parts", "size", "values", "variable")
+    __slots__ = ("_key", "connective", "depth", "digest", "has_roles", "parts", "size", "values", "variable")
 
     def __init__(
         self,
@@ -43,6 +43,7 @@ class Event:
         self.connective, self.parts, self.variable, self.values = connective, parts, variable, values
         self.size: int = 1 + sum(part.size for part in parts)
         self.depth: int = 1 + max((part.depth for part in parts), default=0)
+        self.has_roles: bool = connective == "min" or any(part.has_roles for part in parts)
         self._key = (connective, parts, variable.name, values)
         # Events key every cache, and hashing a whole tree each time would dominate.
         self.digest = hash(self._key)
@@ -76,6 +77,39 @@ def joined(connective: str, events: Iterable[Event]) -> Event:
     """Join events by `and`, `or` or `xor`, without nesting a connective inside itself."""
     parts = tuple(p for e in events for p in (e.parts if e.connective == connective else (e,)))
     return parts[0] if len(parts) == 1 else Event(connective, parts)
+
+
+class Role(NamedTuple):
+    """A relation between individuals, or its inverse. OWL calls it an object property."""
+
+    name: str
+    inverted: bool = False
+
+    @property
+    def inverse(self) -> Role:
+        return Role(self.name, not self.inverted)
+
+
+def at_least(count: int, role: Role, filler: Event) -> Event:
+    """Return the concept of having `count` or more neighbours along `role` that are in `filler`."""
+    if not count:
+        return TRUE
+    return Event("min", (filler,), Variable(role.name, ()), (str(count), *["inverse"] * role.inverted))
+
+
+def restricted(word: str, role: Role, filler: Event, count: int = 1) -> Event:
+    """Return the restriction that Manchester syntax calls `some`, `only`, `min`, `max` or `exactly`."""
+    if word == "only":
+        return negation(at_least(1, role, negation(filler)))
+    enough, too_many = at_least(count, role, filler), at_least(count + 1, role, filler)
+    if word == "exactly":
+        return joined("and", (enough, negation(too_many)))
+    return negation(too_many) if word == "max" else enough
+
+
+def restriction_of(event: Event) -> tuple[int, Role, Event]:
+    """Return the arguments of `at_least`."""
+    return int(event.values[0]), Role(event.variable.name, len(event.values) > 1), event.parts[0]
 
 
 # A sum of coefficients times indicators. The constant term is that of TRUE.
@@ -133,6 +167,27 @@ class Sentence:
     @property
     def conditions(self) -> tuple[Event, ...]:
         return tuple(dict.fromkeys(each.given for each in self.assessments if each.given != TRUE))
+
+
+@dataclass(frozen=True)
+class Default(Sentence):
+    """Generic knowledge, which lexicographic entailment may override. Its assessments share one condition."""
+
+    @property
+    def given(self) -> Event:
+        return self.assessments[0].given
+
+
+@dataclass(frozen=True)
+class About:
+    """A sentence about one individual."""
+
+    individual: str
+    sentence: Sentence
+
+    @property
+    def location(self) -> Location | None:
+        return self.sentence.location
 
 
 class Focal(NamedTuple):

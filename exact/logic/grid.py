@@ -6,19 +6,15 @@ from collections.abc import Callable, Hashable, Iterator, Sequence
 from functools import cached_property, reduce
 from math import prod
 from operator import and_, or_, xor
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, TypeVar
 
 from exact.core.errors import InputError, Location, some_of, suggestion
 from exact.logic.formulas import Event, Variable, joined, takes
+from exact.logic.ontology import Fact
 
 T = TypeVar("T")
 
 MAX_WORLDS = 2**22
-
-
-class Fact(NamedTuple):
-    event: Event
-    location: Location | None = None
 
 
 def members(mask: int) -> Iterator[int]:

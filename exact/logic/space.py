@@ -7,8 +7,9 @@ from typing import TypeVar
 
 from exact.core.errors import InputError, Location
 from exact.logic.formulas import Event, Gamble, Sentence, Variable
-from exact.logic.grid import Fact, Grid
+from exact.logic.grid import Grid
 from exact.logic.meaning import Meaning
+from exact.logic.ontology import Fact
 from exact.logic.syntax import Node, Parser, is_name, parse
 from exact.logic.writing import declarations
 
