@@ -178,3 +178,10 @@ def test_sixteen_coins():
         Fraction(1, 4) ** 15,
         Fraction(2, 3) ** 15,
     )
+
+
+def test_the_envelope_with_a_free_variable_agrees_with_single_bounds():
+    beliefs = CredalSet("P(a) in [1/4, 3/4]", "P(b) >= 1/3", "independent a, b", atoms="a b c")
+    for worlds, row in list(lower_envelope(beliefs).table().items())[1::7]:
+        assert beliefs.probability("{" + ", ".join(worlds) + "}") == row
+    assert marginal(beliefs, "a").base() == ["P(a) in [1/4, 3/4]"]

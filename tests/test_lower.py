@@ -27,6 +27,7 @@ from exact import (
     dilation,
     distort,
     extreme_lower_probabilities,
+    irrelevant,
     lower_envelope,
     lower_probabilities,
     majorize,
@@ -337,3 +338,47 @@ def test_domains_draw_members(any_coherent, supermodular):
 def test_mistakes_are_explained(mistake, message):
     with pytest.raises(InputError, match=message):
         mistake()
+
+
+def test_coherence_judges_only_what_was_stated():
+    beliefs = majorize(CredalSet("P(a) >= 2*P(b)", outcomes="a b c"))
+    assert coherent(beliefs.constrain("P(b) <= 1/4"))
+    assert not coherent(beliefs.constrain("P(b) <= 1/2"))
+
+
+def test_an_unlisted_event_gets_the_greatest_value_within_it():
+    lower = LowerProbability({"a": "1/2", "{a, b}": "1/4", "{a, c}": "1/4"}, Space(outcomes="a b c d"))
+    assert lower("{a, b, c}") == Fraction(1, 2)
+
+
+def test_masses_and_tables_read_back():
+    belief = belief_function({"a": "1/4", "{b, c}": "3/4"}, Space(outcomes="a b c"))
+    assert belief_function(belief.moebius(), belief.space) == belief
+    assert all(belief(event) == low for event, (low, _) in belief.table().items())
+
+
+def test_majorizing_a_strict_set_says_that_it_closes_it():
+    assert "closure" in majorize(CredalSet("P(a) > 1/2")).notes[0]
+
+
+def test_irrelevance_is_about_the_core():
+    incoherent = LowerProbability({"a and b": "1/4", "a and not b": "1/4"}, Space(atoms="a b"))
+    assert irrelevant(incoherent, "true", to="a")
+    with pytest.raises(Undefined):
+        irrelevant(condition(CredalSet("P(a) = 0", atoms="a b"), "a"), "a", to="b")
+
+
+@pytest.mark.parametrize(
+    "call",
+    [
+        lambda beliefs: dempster_combination(beliefs),
+        lambda beliefs: lower_envelope(lower_envelope(beliefs)),
+        lambda beliefs: LowerProbability([1, 2], beliefs.space),
+        lambda beliefs: belief_function({"a": 1}, "a b"),
+        lambda beliefs: extreme_lower_probabilities(beliefs.space, monotone=0),
+        lambda beliefs: [1, 0] in lower_envelope(beliefs),
+    ],
+)
+def test_an_argument_of_the_wrong_kind_is_an_input_error(call):
+    with pytest.raises(InputError):
+        call(CredalSet(outcomes="a b"))

@@ -2,6 +2,7 @@
 
 import operator
 from contextlib import suppress
+from decimal import Decimal
 from fractions import Fraction
 from itertools import count, product
 
@@ -10,7 +11,18 @@ from conftest import ROOT
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from exact import CredalSet, Worksheet, assume, choices, claim, judge, lower_probabilities, rationals
+from exact import (
+    CredalSet,
+    Space,
+    Worksheet,
+    assume,
+    choices,
+    claim,
+    distributions,
+    judge,
+    lower_probabilities,
+    rationals,
+)
 from exact.claims.loading import load_claims
 from exact.core.numbers import least
 
@@ -43,6 +55,10 @@ def test_true_claims_are_proved(function):
         (lambda x=X: x != Fraction(3, 7), "# x = 3/7\n"),
         (lambda x=X: not bool(7 * x - 3 == 0), "# x = 3/7\n"),
         (lambda x=X: bool(7 * x - 3), "# x = 3/7\n"),
+        (
+            lambda x=distributions(space=Space(outcomes="a b c")): 7 * x["a"] != 1 or "c" in x.support,
+            "# x = (1/7, 6/7, 0)\n",
+        ),
         (lambda x=X: assume(x < 1) or 1 / (x - 1) != -7, "# x = 6/7\n"),
         (lambda x=X, n=choices(1, 2): n == 1 or x * 10**30 != 1, f"# x = 1/{10**30}\n# n = 2\n"),
     ],
@@ -69,7 +85,10 @@ RUNS = count()
         (lambda x=X: x.denominator < 3, "cannot run on symbols"),
         (lambda x=X: x < 1.1, "cannot run on symbols"),
         (swallows, "cannot run on symbols"),
-        (lambda x=X: bool(CredalSet(f"P(a) = {x}").consistent()), "raised InputError"),
+        (lambda x=X: bool(CredalSet(f"P(a) = {x}").consistent()), "cannot run on symbols"),
+        (lambda x=X: x != Decimal("0.123"), "cannot run on symbols"),
+        (lambda x=X: str(x) != "1/7", "cannot run on symbols"),
+        (lambda p=distributions(atoms=1): "1/7" not in repr(p), "cannot run on symbols"),
         (lambda x=X: 1 / (3 * x - 1) != 0, "raised ZeroDivisionError: Fraction(1, 0), x = 1/3"),
         (lambda x=X: 2 * x * x != 1, "in rationals"),
         (lambda x=X: x < Fraction(1, 2 + next(RUNS)) or True, "same"),

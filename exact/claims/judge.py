@@ -63,6 +63,11 @@ class Judgement:
 class _Broken(Exception):
     """The claim raised, so it says nothing about this case."""
 
+    def __str__(self) -> str:
+        error, case = self.args
+        where = "".join(f", {name} = {shown(value)}" for name, value in case.items())
+        return f"the claim raised {_described(error)}{where}"
+
 
 def judge(claim: Claim) -> Judgement:
     """Return the verdict that the evidence supports. What the claim expects plays no part."""
@@ -119,8 +124,7 @@ class _Trial:
         except Unknown:
             raise
         except (Exception, SystemExit) as error:
-            where = "".join(f", {name} = {shown(value)}" for name, value in case.items())
-            raise _Broken(f"the claim raised {_described(error)}{where}") from error
+            raise _Broken(error, case) from error
         self.met += 1
         return result
 

@@ -111,6 +111,11 @@ def written(number: Real | int) -> str:
     return numerator if number.denominator == 1 else f"{numerator}/{Decimal(number.denominator)}"
 
 
+def mentioned(number: Fraction | int) -> str:
+    """Write a number in a remark. A symbol has no text, since a proof must not depend on any."""
+    return "some number" if isinstance(number, Symbolic) else written(number)
+
+
 def approximately(number: Fraction, digits: int = 4) -> str:
     """Write a few significant digits, as a help to the reader."""
     return format(_decimal(number, digits, None), "g")

@@ -89,7 +89,7 @@ class Distribution:
     @property
     def support(self) -> dict[str, Real]:
         """The worlds that have probability, by name."""
-        return {self.space.grid.name(world): mass for world, mass in self.masses.items()}
+        return {self.space.grid.name(world): mass for world, mass in self.masses.items() if mass != 0}
 
     def probability(self, event: str) -> Real:
         mask = self.space.grid.mask(self.space.event(event))

@@ -13,7 +13,8 @@ from exact.credal.chain import Chain, Line, Step, Taken
 from exact.credal.linear import LinearEngine
 from exact.credal.projection import project
 from exact.logic.formulas import Event, Independence, Masses, Sentence, variables_of
-from exact.logic.grid import Fact, Grid
+from exact.logic.grid import Grid
+from exact.logic.ontology import Fact
 from exact.logic.space import Space
 from exact.solve.forms import primitive
 from exact.solve.polytope import Vector, require_listable
@@ -70,6 +71,8 @@ def split(grid: Grid, lines: Sequence[Line]) -> tuple[list[Factor], Grid]:
             if names <= group:
                 return position
         problem = "this is not about one independent group, so the set is not a product of linear sets"
+        if location is None:
+            location, problem = independence.location, "the set so far ties these groups together"
         raise InputError(location, problem, _RULE)
 
     facts: list[list[Fact]] = [[] for _ in groups]

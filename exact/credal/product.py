@@ -238,13 +238,15 @@ class ProductEngine(Engine):
         return Decision(False, conflict=tuple(culprit for line in blamed for culprit in culprits_of(line)))
 
     def generators(self) -> list[Mapping[int, int]] | None:
-        if self.member is None or len(self.free.worlds) > 1:
+        if self.member is None:
             return None
-        require_listable(prod(len(factor.vertices) for factor in self.factors), 10 * self.chain.grid.size)
-        members = product(
-            *([np.array(vertex, object) for vertex in factor.vertices] for factor in self.factors)
-        )
-        measures = (whole(self._measure([*member, np.ones(1, object)])) for member in members)
+        # The other variables take one value for each combination of the groups' values.
+        shape = self._worlds.shape
+        options = [[np.array(vertex, object) for vertex in factor.vertices] for factor in self.factors]
+        cells, values = prod(shape[:-1]), np.eye(shape[-1], dtype=int).astype(object)
+        require_listable(prod(map(len, options)) * len(values) ** min(cells, 64), 10 * self.chain.grid.size)
+        kernels = [np.array(chosen).reshape(shape) for chosen in product(values, repeat=cells)]
+        measures = (whole(self._measure(list(member))) for member in product(*options, kernels))
         return [moved for measure in measures if (moved := self.stage.push(measure)[0])]
 
     @cached_property

@@ -149,7 +149,7 @@ class Meaning:
 
     def variable(self, node: Node) -> Variable:
         if node.kind != "name" or node.text in self.definitions or node.text in self.outcomes:
-            raise node.error("expected a variable here", "write an event such as 'door = 1'")
+            raise node.error("expected a variable here", "name an atom or a variable that is declared")
         if node.text not in self.variables:
             raise self._unknown(node)
         return self.variables[node.text]

@@ -141,9 +141,10 @@ def coherent(beliefs: CredalSet) -> Coherence:
             return Coherence(
                 False, conflict=conflict, notes=("these lose for sure if any of their conditions occurs",)
             )
-        corrections = [
-            c for part in parts for sentence in _sentences(part) for c in _corrections(part, sentence)
-        ]
+        # A step that starts a new set induces sentences, which the user never stated.
+        stated = set(map(id, beliefs._history))
+        own = ((part, each) for part in parts for each in _sentences(part) if id(each) in stated)
+        corrections = [correction for part, sentence in own for correction in _corrections(part, sentence)]
         return Coherence(not corrections, corrections=tuple(corrections))
 
     return beliefs._ask(lambda: "coherent", decide)

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from typing import Literal, TypeVar
 
 from exact.core.errors import InputError, Location, Undefined, suggestion
-from exact.core.numbers import ends, written
+from exact.core.numbers import ends, mentioned
 from exact.credal import transcript
 from exact.credal.answers import Bounds, Decision
 from exact.credal.chain import Chain, Taken
@@ -91,7 +91,7 @@ def _conditioned(lower: LowerProbability, event: Event, rule: Rule) -> LowerProb
             ("upper", 1 - values[-1 - within]) if rule == "dempster" else ("lower", values[within])
         )
         if divisor <= 0:
-            raise Undefined(f"the {side} probability of {event_text(event)} is {written(divisor)}")
+            raise Undefined(f"the {side} probability of {event_text(event)} is {mentioned(divisor)}")
         if rule == "geometric":
             return LowerProbability.of(lower.space, [values[index & within] / divisor for index in events])
         return LowerProbability.of(

@@ -89,6 +89,9 @@ def irrelevant(model: Model, evidence: str, *, to: str) -> Decision:
 
     Source: Walley (1991), Statistical Reasoning with Imprecise Probabilities, section 9.2.
     """
+    if not (isinstance(model, LowerProbability) and model.has_closed_forms):
+        model = as_set(model)
+        model._engine.require_member()
     space = model.space
     for cell in _cells(space, evidence):
         # What cannot happen cannot be learnt.

@@ -7,14 +7,23 @@ from fractions import Fraction
 from itertools import combinations, groupby, pairwise
 from typing import Any, Literal
 
-from exact.core.errors import InputError, Undefined
+from exact.core.errors import InputError, Undefined, require_type
 from exact.core.numbers import Exact, least, rational, written
 from exact.credal.distribution import Distribution
 from exact.credal.sets import CredalSet
 from exact.logic.grid import members
 from exact.logic.space import Space
 from exact.lower.positions import Positions, require_few_worlds
-from exact.lower.probability import ONE, ZERO, LowerProbability, Order, event_probabilities
+from exact.lower.probability import (
+    ONE,
+    ZERO,
+    LowerProbability,
+    Order,
+    event_index,
+    event_probabilities,
+    require_lower,
+    require_order,
+)
 from exact.solve.forms import Constraint
 from exact.solve.lp import minimise
 from exact.solve.polytope import extreme_rays
@@ -31,7 +40,7 @@ def lower_envelope(beliefs: CredalSet | Iterable[Distribution]) -> LowerProbabil
     """
     if isinstance(beliefs, CredalSet):
         return beliefs._remember("envelope", lambda: _envelope(beliefs))
-    states = list(beliefs)
+    states = list(beliefs) if isinstance(beliefs, Iterable) else []
     if not states or not all(isinstance(state, Distribution) for state in states):
         raise InputError(
             None, "there is nothing to take the envelope of", "give a credal set, or some distributions"
@@ -70,10 +79,12 @@ def belief_function(masses: Mapping[str, Exact], space: Space) -> LowerProbabili
 
     Source: Shafer (1976), A Mathematical Theory of Evidence.
     """
+    require_type(space, Space, 'Space(outcomes="a b c")')
+    require_type(masses, Mapping, '{"a": "1/4", "true": "3/4"}')
     positions = Positions(space.grid)
     table = [ZERO] * positions.count
     for event, given in masses.items():
-        index, mass = positions.packed(space.grid.mask(space.event(event))), rational(given)
+        index, mass = event_index(space, positions, event), rational(given)
         if mass < 0:
             raise InputError(None, f"the mass of {event} is negative", "give masses from 0 to 1")
         if not index and mass:
@@ -181,6 +192,7 @@ def dempster_combination(first: LowerProbability, *others: LowerProbability) -> 
     """
     from exact.lower.transforms import as_array, transformed
 
+    require_lower(first, *others)
     # The rule multiplies commonalities: the sums of mass over supersets.
     commonality: Any = 1
     for model in (first, *others):
@@ -207,6 +219,7 @@ def outer_approximation(
     >>> sum(lower.values) - sum(outer_approximation(lower).values)
     Fraction(1, 2)
     """
+    require_lower(lower)
     if using not in ("belief-function", "linear-vacuous"):
         raise InputError(
             None, f"there is no approximation '{using}'", "use belief-function or linear-vacuous"
@@ -238,6 +251,7 @@ def extreme_lower_probabilities(space: Space, *, monotone: Order = 2) -> list[Lo
 
     Source: Quaeghebeur and de Cooman (2008), Extreme lower probabilities.
     """
+    require_order(monotone)
     require_few_worlds(space.grid, "listing the extreme lower probabilities", most=5)
     count, worlds = Positions(space.grid).count, len(space.worlds)
     rows = []

@@ -36,6 +36,8 @@ def restart_at_core(
     notes: Iterable[str] = (),
 ) -> CredalSet:
     engine = LinearEngine(beliefs.space, lower.core()._engine.chain, certifiable=False)
+    closure = [f"a sentence is strict, so '{text}' starts from the set's closure"]
+    notes = [*notes, *closure * (not beliefs._engine.chain.closed)]
     return beliefs._restart(engine, text, location=location, notes=notes)
 
 

@@ -7,10 +7,10 @@ from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property
 from itertools import combinations
-from typing import TYPE_CHECKING, Any, Literal, TypeVar
+from typing import TYPE_CHECKING, Literal, TypeVar
 
 from exact.core.errors import InputError, Undefined, require_type
-from exact.core.numbers import Exact, Symbolic, rational, written
+from exact.core.numbers import Exact, Symbolic, mentioned, rational, written
 from exact.credal import transcript
 from exact.credal.answers import Bounds, Decision
 from exact.credal.distribution import Distribution
@@ -58,6 +58,7 @@ class LowerProbability:
 
     def __init__(self, bounds: Mapping[str, Exact], space: Space) -> None:
         require_type(space, Space, 'Space(outcomes="a b c")')
+        require_type(bounds, Mapping, '{"a": "1/4", "{a, b}": "1/2"}')
         self.space, self.positions = space, Positions(space.grid)
         listed: dict[int, Fraction] = {}
         for event, bound in bounds.items():
@@ -66,10 +67,11 @@ class LowerProbability:
                     None, f"the event '{event}' already has another value", "list each event once"
                 )
         listed = {0: ZERO, self.positions.count - 1: ONE} | listed
-        self.values: list[Fraction] = []
+        greatest: list[Fraction] = []
         for index in range(self.positions.count):
-            within = (self.values[index ^ 1 << i] for i in members(index))
-            self.values.append(listed[index] if index in listed else max(within))
+            own = [listed[index]] if index in listed else []
+            greatest.append(max(own + [greatest[index ^ 1 << i] for i in members(index)]))
+        self.values = [listed.get(index, value) for index, value in enumerate(greatest)]
 
     @classmethod
     def of(cls, space: Space, values: Sequence[Fraction]) -> LowerProbability:
@@ -78,8 +80,8 @@ class LowerProbability:
         lower.space, lower.positions, lower.values = space, Positions(space.grid), list(values)
         return lower
 
-    def index(self, event: str | Event) -> int:
-        return self.positions.packed(self.space.grid.mask(self.space.event(event)))
+    def index(self, event: str | Worlds | Event) -> int:
+        return event_index(self.space, self.positions, event)
 
     @cached_property
     def _array(self) -> tuple[Array, int]:
@@ -109,17 +111,19 @@ class LowerProbability:
     def _interval(self, index: int) -> tuple[Fraction, Fraction]:
         return self.values[index], 1 - self.values[-1 - index]
 
-    def _read(self, event: str) -> tuple[Fraction, Fraction]:
+    def _read(self, event: str | Worlds) -> tuple[Fraction, Fraction]:
         interval = self._interval(self.index(event))
         if transcript.current() is not None and self._envelope_of is not None:
-            self.core().probability(event)
+            self.core().probability(
+                self.positions.event(self.index(event)) if isinstance(event, tuple) else event
+            )
         return interval
 
-    def __call__(self, event: str) -> Fraction:
+    def __call__(self, event: str | Worlds) -> Fraction:
         """Return the value of an event, as it stands."""
         return self._read(event)[0]
 
-    def upper(self, event: str) -> Fraction:
+    def upper(self, event: str | Worlds) -> Fraction:
         """Return the conjugate upper probability: 1 less the value of the complement."""
         return self._read(event)[1]
 
@@ -150,10 +154,7 @@ class LowerProbability:
         >>> lower.monotone(2).events
         (('b', 'c'), ('a', 'b'))
         """
-        if order != "all" and not (isinstance(order, int) and order >= 1):
-            raise InputError(
-                None, f"there is no monotonicity of order {order!r}", 'give 1, 2, 3, ... or "all"'
-            )
+        require_order(order)
         return self._told(
             lambda: f"monotone {order}", self._monotone(len(self.space.worlds) if order == "all" else order)
         )
@@ -177,7 +178,7 @@ class LowerProbability:
         rule = (
             f"inclusion and exclusion over {', '.join(map(braces, names))}" if extra[1:] else braces(names[0])
         )
-        note = f"{braces(self.positions.names(union))} has {written(self.values[union])}, but {rule} gives {written(needed)}"
+        note = f"{braces(self.positions.names(union))} has {mentioned(self.values[union])}, but {rule} gives {mentioned(needed)}"
         return Monotonicity(False, events=names, notes=(note,))
 
     @cached_property
@@ -296,11 +297,13 @@ class LowerProbability:
 
     def dominates(self, other: LowerProbability) -> bool:
         """Tell whether every event has at least as much here as in `other`."""
+        require_lower(other)
         self.space.require_same(other.space)
         return all(mine >= theirs for mine, theirs in zip(self.values, other.values, strict=True))
 
     def __contains__(self, state: Distribution) -> bool:
         """Tell whether a distribution is in the core."""
+        require_type(state, Distribution, "Distribution([1, 0], lower.space)")
         self.space.require_same(state.space)
         return all(p >= value for p, value in zip(event_probabilities(state), self.values, strict=True))
 
@@ -314,16 +317,27 @@ class LowerProbability:
 
     def __str__(self) -> str:
         listed = ((self.positions.names(index), self.values[index]) for index in self.positions.by_size())
-        return ", ".join(
-            f"{braces(names)}: {written(value)}" for names, value in listed if _worth_showing(value)
-        )
+        return ", ".join(f"{braces(names)}: {written(value)}" for names, value in listed if value)
 
     def __repr__(self) -> str:
         return f"<LowerProbability {self}>"
 
 
-def _worth_showing(value: Any) -> bool:
-    return isinstance(value, Symbolic) or value != 0
+def require_lower(*models: LowerProbability) -> None:
+    for model in models:
+        require_type(model, LowerProbability, "lower_envelope(beliefs)")
+
+
+def require_order(order: Order) -> None:
+    if order != "all" and not (isinstance(order, int) and order >= 1):
+        raise InputError(None, f"there is no monotonicity of order {order!r}", 'give 1, 2, 3, ... or "all"')
+
+
+def event_index(space: Space, positions: Positions, event: str | Worlds | Event) -> int:
+    grid = space.grid
+    if isinstance(event, tuple):
+        return positions.packed(sum({1 << grid.world(str(name)) for name in event}))
+    return positions.packed(grid.mask(space.event(event)))
 
 
 def event_probabilities(state: Distribution) -> list[Fraction]:

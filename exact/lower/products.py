@@ -8,24 +8,42 @@ from itertools import product
 from math import prod
 from typing import Any
 
-from exact.core.errors import InputError, suggestion
+from exact.core.errors import InputError, require_type, suggestion
 from exact.credal.base import minimal_base
 from exact.credal.distribution import Distribution
-from exact.credal.sets import CredalSet
-from exact.logic.formulas import Hull, Sentence, joined
-from exact.logic.grid import Fact, Grid, members
+from exact.credal.sets import CredalSet, require_beliefs
+from exact.logic.formulas import Hull, Independence, Sentence, joined
+from exact.logic.grid import Grid, members
+from exact.logic.ontology import Fact
 from exact.logic.simplify import formula_for
 from exact.logic.space import Space
 from exact.lower.models import from_masses
 from exact.lower.positions import Positions
-from exact.lower.probability import ZERO, LowerProbability
+from exact.lower.probability import ZERO, LowerProbability, require_lower
 from exact.solve.polytope import require_listable
 
 Model = CredalSet | LowerProbability
 
 
 def as_set(model: Model) -> CredalSet:
-    return model.core() if isinstance(model, LowerProbability) else model
+    if isinstance(model, LowerProbability):
+        return model.core()
+    require_beliefs(model)
+    return model
+
+
+def _require_distributions(states: Iterable[Distribution]) -> None:
+    for state in states:
+        require_type(state, Distribution, 'Distribution("1/4 3/4", Space(atoms="a"))')
+
+
+def _closed_hull(model: Model) -> CredalSet:
+    """Return the model as a convex set, which one with `independent` is not."""
+    beliefs = as_set(model)
+    if not any(isinstance(line, Independence) for line in beliefs._engine.chain.lines):
+        return beliefs
+    beliefs._engine.require_member()
+    return hull_of(Distribution.normalised(beliefs.space, p) for p in beliefs._engine.generators() or ())
 
 
 def hull_of(states: Iterable[Distribution]) -> CredalSet:
@@ -33,6 +51,7 @@ def hull_of(states: Iterable[Distribution]) -> CredalSet:
     listed = list(states)
     if not listed:
         raise InputError(None, "there are no distributions to mix", "give at least one")
+    _require_distributions(listed)
     space = listed[0].space
     for state in listed:
         space.require_same(state.space)
@@ -61,6 +80,7 @@ def product_distribution(*states: Distribution) -> Distribution:
     >>> print(product_distribution(Distribution("1/4 3/4", Space(atoms="a")), Distribution("1 0", Space(atoms="b"))))
     (1/4, 0, 3/4, 0)
     """
+    _require_distributions(states)
     return Distribution.of_row(_joint_space(states), _product_row(states))
 
 
@@ -73,7 +93,8 @@ def strong_product(*models: Model) -> CredalSet:
 
     Source: Couso, Moral and Walley (2000), A survey of concepts of independence for imprecise probabilities.
     """
-    space, corners = _joint_space(models), [as_set(model)._vertices for model in models]
+    corners = [_closed_hull(model)._vertices for model in models]
+    space = _joint_space(models)
     require_listable(prod(map(len, corners)), space.grid.size)
     rows = tuple(tuple(_product_row(states)) for states in product(*corners))
     return CredalSet(space=space).constrain(Hull(space.grid.worlds, rows))
@@ -88,10 +109,11 @@ def independent_natural_extension(*models: Model) -> CredalSet:
 
     Source: de Cooman, Miranda and Zaffalon (2011), Independent natural extension.
     """
+    factors = list(map(_closed_hull, models))
     space, sentences = _joint_space(models), []
-    for position, model in enumerate(models):
+    for position, factor in enumerate(factors):
         others = [other.space.grid for i, other in enumerate(models) if i != position]
-        own = [a for sentence in minimal_base(as_set(model)._engine) for a in sentence.assessments]
+        own = [a for sentence in minimal_base(factor._engine) for a in sentence.assessments]
         require_listable(len(own) * prod(grid.size for grid in others), space.grid.size)
         for events in product(*([grid.event(world) for world in grid.worlds] for grid in others)):
             sentences += [
@@ -124,6 +146,7 @@ def moebius_product(first: LowerProbability, *others: LowerProbability) -> Lower
             masses[sum(columns << row * width for row in members(rows))] += mass * other
         return from_masses(space, masses)
 
+    require_lower(first, *others)
     return reduce(times, others, first)
 
 
@@ -133,6 +156,7 @@ def marginal(model: Model, variables: str) -> CredalSet:
     >>> marginal(CredalSet("P(a and b) >= 1/4", atoms="a b"), "a").base()
     ['P(a) >= 1/4']
     """
+    require_type(variables, str, '"a b"')
     beliefs, names = as_set(model), variables.replace(",", " ").split()
     grid = beliefs.space.grid
     for name in names:

@@ -10,6 +10,7 @@ from __future__ import annotations
 import operator
 from collections.abc import Callable, Iterator, Sequence
 from fractions import Fraction
+from numbers import Number
 from typing import Any, NoReturn
 
 import z3
@@ -38,8 +39,8 @@ class Symbol(Symbolic):
             return other
         if isinstance(other, Fraction | int):
             return Symbol(self._path, z3.RealVal(written(other)))
-        if isinstance(other, float):
-            # Python would round the listed cases, so the two runs would not be of the same claim.
+        if isinstance(other, Number):
+            # Python rounds the listed cases, or compares them by value, so the two runs would differ.
             self._refuse()
         return None
 
@@ -120,14 +121,12 @@ class Symbol(Symbolic):
 
     def _refuse(self, *_: object) -> NoReturn:
         # Remembered, so that code which catches the exception cannot go on to a proof.
-        self._path.refusal = "it needs a number's actual value: for an LP, a set, a key or a float"
+        self._path.refusal = "it needs a number's actual value: for an LP, a set, a key, a float or text"
         raise TypeError(self._path.refusal)
 
     __hash__ = __float__ = __int__ = __index__ = __round__ = __floor__ = __ceil__ = _refuse
+    __repr__ = __format__ = __reduce__ = _refuse
     numerator = denominator = property(_refuse)
-
-    def __repr__(self) -> str:
-        return "⟨a real number⟩"
 
     @staticmethod
     def least(values: Sequence[Any]) -> Symbol:
