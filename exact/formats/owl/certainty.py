@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 import re
+from difflib import get_close_matches
 from fractions import Fraction
 
 from exact.core.errors import InputError
 from exact.core.numbers import rational
 from exact.formats.owl.terms import PRONTO, RDF, Term, local_name
 
+_BOUNDS = re.compile(r"[\d\s.,/%eE+-]+;.*", re.DOTALL)
 _EXAMPLE = 'write two probabilities, the lower first, like "0.9;0.95"'
 _PLACE = (
     'put it on a subclass axiom or a class assertion, as in SubClassOf: Annotations: certainty "0.9;1" Flier'
@@ -38,10 +40,18 @@ def _is_certainty(term: Term) -> bool:
     ):
         return False
     name, value = term.arguments[0].text, term.arguments[-1].text
-    if name == PRONTO + "certainty" or (name == "certainty" and term.name == "Annotation"):
+    if name == PRONTO + "certainty" or (name.lower() == "certainty" and term.name == "Annotation"):
         return True
-    # Under another namespace the word may mean something else. With bounds, it must not become a certain axiom.
-    return local_name(name) == "certainty" and bool(re.match(r"[\d\s.,/%eE+-]+;", value))
+    # Other namespaces may mean something else by the word. But a slip must not make a default certain.
+    if not _BOUNDS.fullmatch(value):
+        return False
+    if local_name(name) != "certainty" and get_close_matches(
+        local_name(name).lower()[:20], ["certainty"], cutoff=0.85
+    ):
+        raise InputError(
+            term.location, f"'{local_name(name)}' has bounds for its value", "did you mean 'certainty'?"
+        )
+    return local_name(name) == "certainty"
 
 
 def _bounds(value: Term) -> tuple[Fraction, Fraction]:

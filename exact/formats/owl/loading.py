@@ -23,8 +23,8 @@ SUFFIXES = (".owl", ".rdf", ".xml", ".ttl", ".ofn", ".owx", ".omn")
 CATALOG = "catalog-v001.xml"
 
 _COMMENTS = re.compile(r"(?:\s+|#[^\n]*)*+")
-# Turtle may start with an IRI in angle brackets, but that has no space in it.
-_XML = re.compile(r"<[?!]|<[\w.:-]+(?:\s|/?>\s*(?:<[\w.:-]+[\s>]|</|\Z))")
+# Turtle may start with an IRI in angle brackets, but that has a scheme and no space.
+_XML = re.compile(r"<[?!]|<[\w.:-]+\s|<[\w-]+/?>")
 _ENCODING = re.compile(rb"""<\?xml[^>]*encoding\s*=\s*["'](?!utf)([\w.-]+)""", re.IGNORECASE)
 
 

@@ -34,6 +34,9 @@ def owl_xml(root: Element) -> list[Term]:
             return anonymous(element.get("nodeID") or "", location)
         if not element.children:
             if (full := element.text.strip() if tag == "IRI" else element.get("IRI")) is not None:
+                # Horned-OWL writes abbreviations where IRIs belong.
+                if ":" in full and "://" not in full and full.partition(":")[0] in prefixes:
+                    return abbreviated(full, prefixes, location)
                 return iri(resolved(element.base, full), location)
             if short := element.text.strip() if tag == "AbbreviatedIRI" else element.get("abbreviatedIRI"):
                 return abbreviated(short, prefixes, location)
