@@ -31,6 +31,11 @@ from exact.credal.answers import Bounds, Comparison, Decision
 from exact.credal.distribution import Distribution
 from exact.credal.sets import CredalSet
 from exact.credal.steps import maxent, most_entropic
+from exact.decision.choices import best
+from exact.decision.rules import Best
+from exact.defaults.individuals import about
+from exact.defaults.lexicographic import LexBounds, lex, lex_consistent, lex_entails, lex_expectation
+from exact.defaults.partition import Partition, tolerates, z_partition
 from exact.logic.space import Space
 from exact.lower.coherence import Coherence, LowerPrevision, coherent, natural_extension
 from exact.lower.conditioning import Dilation, condition, dilation
@@ -65,6 +70,7 @@ __all__ = [
     "REFUTED",
     "REPRODUCED",
     "UNREFUTED",
+    "Best",
     "Bounds",
     "Claim",
     "Coherence",
@@ -80,20 +86,24 @@ __all__ = [
     "Inconsistent",
     "InputError",
     "Judgement",
+    "LexBounds",
     "LowerPrevision",
     "LowerProbability",
     "Monotonicity",
     "NoAnswer",
+    "Partition",
     "Space",
     "Undefined",
     "Unknown",
     "Verdict",
     "Worksheet",
+    "about",
     "as_printed",
     "assume",
     "belief_bases",
     "belief_function",
     "belief_functions",
+    "best",
     "boundary",
     "choices",
     "claim",
@@ -114,6 +124,10 @@ __all__ = [
     "independent_natural_extension",
     "irrelevant",
     "judge",
+    "lex",
+    "lex_consistent",
+    "lex_entails",
+    "lex_expectation",
     "lower_envelope",
     "lower_probabilities",
     "majorize",
@@ -135,4 +149,6 @@ __all__ = [
     "revise",
     "strong_product",
     "time_limit",
+    "tolerates",
+    "z_partition",
 ]

@@ -9,10 +9,11 @@ rejects whatever it does not recognise. `docs/certificates.md` specifies the for
 from __future__ import annotations
 
 import hashlib
+import heapq
 import json
 import re
 import sys
-from collections.abc import Iterable, Sequence
+from collections.abc import Container, Iterable, Sequence
 from decimal import Decimal
 from fractions import Fraction
 from functools import reduce
@@ -123,6 +124,10 @@ class Worlds:
         self.work = 0
         self.facts = [self.event(fact) for fact in items(facts)]
         self.fact_tables = [self.table(fact) for fact in self.facts]
+        self.facts_about: dict[int, list[int]] = {}
+        for position, table in enumerate(self.fact_tables):
+            for axis in table.scope:
+                self.facts_about.setdefault(axis, []).append(position)
 
     def axis(self, name: Json) -> int:
         require(label(name) in self.axes, "a variable is not declared")
@@ -132,15 +137,14 @@ class Worlds:
         require(label(value) in self.positions[axis], "a value is not declared")
         return self.positions[axis][value]
 
-    def world(self, data: Json) -> World:
-        values = items(data, len(self.names))
-        world = tuple(
-            known.get(v, -1) if type(v) is str else -1
-            for known, v in zip(self.positions, values, strict=True)
-        )
-        require(-1 not in world, "a world has a value that is not declared")
-        require(all(self.at(table, [world])[0] for table in self.fact_tables), "a world breaks a fact")
-        return world
+    def possible(self, *data: Json) -> list[World]:
+        worlds = []
+        for values in data:
+            pairs = zip(self.positions, items(values, len(self.names)), strict=True)
+            worlds.append(tuple(known.get(v, -1) if type(v) is str else -1 for known, v in pairs))
+            require(-1 not in worlds[-1], "a world has a value that is not declared")
+        require(all(all(self.at(table, worlds)) for table in self.fact_tables), "a world breaks a fact")
+        return worlds
 
     def event(self, data: Json) -> Event:
         require(items(data), "an event is empty")
@@ -225,10 +229,7 @@ class Worlds:
         return [table.cells[place] for place in places]
 
     def never_negative(self, terms: Iterable[tuple[Fraction, Table]]) -> bool:
-        """Tell whether a weighted sum of tables is non-negative in every possible world.
-
-        Its minimum is found by eliminating one variable at a time.
-        """
+        """Tell whether a weighted sum of tables is non-negative in every possible world."""
         weighted = [(weight / table.denominator, table) for weight, table in terms if weight]
         common = lcm(*(weight.denominator for weight, _ in weighted))
         tables = []
@@ -237,25 +238,46 @@ class Worlds:
             tables.append(Table(table.scope, [factor * cell for cell in table.cells]))
         # This lifts each world that breaks a fact to zero or above.
         lift = sum(max(map(abs, table.cells)) for table in tables)
-        tables += [
-            Table(fact.scope, [0 if cell else lift for cell in fact.cells]) for fact in self.fact_tables
-        ]
+        near = {i for table in tables for axis in table.scope for i in self.facts_about.get(axis, ())}
+        # Fewer facts make a stronger claim, and those that share a variable with the sum are often enough.
+        for chosen in dict.fromkeys([tuple(sorted(near)), tuple(range(len(self.facts)))]):
+            facts = (self.fact_tables[i] for i in chosen)
+            if (
+                self.least([*tables, *(Table(f.scope, [0 if c else lift for c in f.cells]) for f in facts)])
+                >= 0
+            ):
+                return True
+        return False
+
+    def least(self, tables: list[Table]) -> int:
+        """Return the minimum of a sum of tables, by eliminating one variable at a time."""
         neighbours: dict[int, set[int]] = {}
-        for table in tables:
+        holding: dict[int, list[int]] = {}
+        for position, table in enumerate(tables):
             for axis in table.scope:
                 neighbours.setdefault(axis, set()).update(table.scope)
-        while neighbours:
-            axis = min(neighbours, key=lambda axis: len(neighbours[axis]))
+                holding.setdefault(axis, []).append(position)
+        left, queue = dict(enumerate(tables)), sorted((len(near), axis) for axis, near in neighbours.items())
+        fresh = len(tables)
+        while queue:
+            degree, axis = heapq.heappop(queue)
+            if len(neighbours.get(axis, ())) != degree:
+                continue
             total = Table((axis,), [0] * len(self.values[axis]))
-            for table in sorted((t for t in tables if axis in t.scope), key=lambda t: len(t.cells)):
+            for table in sorted(
+                (left.pop(i) for i in holding[axis] if i in left), key=lambda t: len(t.cells)
+            ):
                 scope = (axis, *sorted({*total.scope, *table.scope} - {axis}))
                 total = Table(scope, list(map(add, self.spread(total, scope), self.spread(table, scope))))
-            tables = [table for table in tables if axis not in table.scope]
-            tables.append(Table(total.scope[1:], list(map(min, self.fibres(total.cells, axis)))))
-            for other in total.scope:
-                neighbours[other] = neighbours[other].union(total.scope) - {axis}
+            left[fresh] = Table(total.scope[1:], list(map(min, self.fibres(total.cells, axis))))
             del neighbours[axis]
-        return sum(table.cells[0] for table in tables) >= 0
+            for other in total.scope[1:]:
+                neighbours[other].update(total.scope)
+                neighbours[other].remove(axis)
+                holding[other].append(fresh)
+                heapq.heappush(queue, (len(neighbours[other]), other))
+            fresh += 1
+        return sum(table.cells[0] for table in left.values())
 
     def fibres(self, cells: list[Any], axis: int) -> Iterable[tuple[Any, ...]]:
         """Group the cells that differ only in `axis`, which must be the table's first variable."""
@@ -303,7 +325,7 @@ class Imaging:
         stated: dict[World, dict[World, Fraction]] = {}
         for pair in items(pairs):
             first, second, distance = items(pair, 3)
-            here, there = worlds.world(first), worlds.world(second)
+            here, there = worlds.possible(first, second)
             require(here != there and there not in stated.get(here, {}), "a pair of worlds is repeated")
             stated.setdefault(here, {})[there] = stated.setdefault(there, {})[here] = number(distance)
             self.text += f", distance ({', '.join(first)}) to ({', '.join(second)}) = {distance}"
@@ -379,7 +401,7 @@ class Witness:
 
     def __init__(self, problem: Problem, data: Json) -> None:
         entries = [fields(entry, "world", "probability") for entry in items(data)]
-        self.problem, self.support = problem, [problem.worlds.world(world) for world, _ in entries]
+        self.problem, self.support = problem, problem.worlds.possible(*(world for world, _ in entries))
         masses = [number(mass) for _, mass in entries]
         require(all(mass > 0 for mass in masses), "a witness has a probability that is not positive")
         common = lcm(*(mass.denominator for mass in masses))
@@ -387,14 +409,19 @@ class Witness:
         require(sum(self.masses) == common, "a witness does not sum to 1")
         self.known: dict[tuple[int, Event], tuple[int, int]] = {}
 
+    def mass(self, stage: int, event: Event) -> tuple[int, int]:
+        if (stage, event) not in self.known:
+            table = self.problem.pulled(stage, event)
+            cells = self.problem.worlds.at(table, self.support)
+            self.known[stage, event] = sum(map(mul, self.masses, cells)), table.denominator
+        return self.known[stage, event]
+
     def sign(self, assessment: Assessment) -> int:
+        if not self.mass(assessment.stage, assessment.given)[0]:
+            return 0
         numerator, denominator = 0, 1
         for coefficient, stage, event in assessment.form:
-            if (stage, event) not in self.known:
-                table = self.problem.pulled(stage, event)
-                cells = self.problem.worlds.at(table, self.support)
-                self.known[stage, event] = sum(map(mul, self.masses, cells)), table.denominator
-            mass, divisor = self.known[stage, event]
+            mass, divisor = self.mass(stage, event)
             divisor *= coefficient.denominator
             numerator = numerator * divisor + coefficient.numerator * mass * denominator
             denominator *= divisor
@@ -419,12 +446,18 @@ class Problem:
         self.worlds = Worlds(variables, facts)
         self.steps: list[Conditioning | Imaging] = []
         self.sentences: dict[int, list[Assessment]] = {}
+        self.defaults: list[int] = []
         self.lines: list[str] = []
         for position, line in enumerate(items(lines)):
             require(type(line) is dict, "a line is not an object")
             if "sentence" in line:
                 self.sentences[position] = self.sentence(*fields(line, "sentence"))
                 self.lines.append(self.text(self.sentences[position]))
+            elif "default" in line:
+                require(not self.steps, "a default comes after a step")
+                self.defaults.append(position)
+                self.sentences[position] = self.sentence(*fields(line, "default"))
+                self.lines.append(f"default {self.text(self.sentences[position])}")
             else:
                 self.steps.append((Imaging if "revise" in line else Conditioning)(self.worlds, line))
                 self.lines.append(self.steps[-1].text)
@@ -505,30 +538,41 @@ class Problem:
         return "\n".join(["given", *(f"  {line}" for line in lines), conclusion])
 
 
-def check_end(problem: Problem, end: Assessment, is_open: bool, evidence: Json) -> None:
-    """Check that `end` holds throughout the set, that no better bound does, and whether it is attained."""
+def check_end(
+    problem: Problem, premises: list[Assessment], end: Assessment, is_open: bool, evidence: Json
+) -> None:
+    """Check that `end` holds wherever the premises do, that no better bound does, and whether it is attained."""
     multipliers, witness, *member = fields(evidence, "multipliers", "witness", *["member"] * is_open)
-    used = problem.derive(end.form, problem.assessments, multipliers)
+    used = problem.derive(end.form, premises, multipliers)
     condition, limit = problem.positive(end.given), Witness(problem, witness)
     limit.must_meet([condition, end._replace(relation="=")])
     if not is_open:
-        limit.must_meet(problem.assessments)
+        limit.must_meet(premises)
         return
     # Mixtures of the member and the witness lie in the set, and come as near the end as we like.
-    limit.must_meet(a._replace(relation=a.relation + "=") if a.strict else a for a in problem.assessments)
-    Witness(problem, member[0]).must_meet([condition, *problem.assessments])
+    limit.must_meet(a._replace(relation=a.relation + "=") if a.strict else a for a in premises)
+    Witness(problem, member[0]).must_meet([condition, *premises])
     require(any(premise.strict for premise in used), "an open end uses no strict inequality")
 
 
-def check_bounds(problem: Problem, conclusion: Json, evidence: Json) -> str:
+def interval(problem: Problem, conclusion: Json) -> tuple[list[tuple[Assessment, bool]], str]:
+    """Return each end of some bounds, with whether it is open, and what they say."""
     names = ("kind", "gamble", "given", "lower", "upper", "lower_open", "upper_open")
     _, terms, condition, lower, upper, lower_open, upper_open = fields(conclusion, *names)
     gamble, given, stage = problem.gamble(terms), problem.worlds.event(condition), len(problem.steps)
-    below, above = fields(evidence, "lower", "upper")
-    check_end(problem, Assessment(gamble, given, ">=", number(lower), stage), flag(lower_open), below)
-    check_end(problem, Assessment(gamble, given, "<=", number(upper), stage), flag(upper_open), above)
-    interval = f"{'[('[lower_open]}{lower}, {upper}{'])'[upper_open]}"
-    return f"the values of {problem.expectation_text(gamble, given)} are exactly {interval}"
+    ends = [
+        (Assessment(gamble, given, ">=", number(lower), stage), flag(lower_open)),
+        (Assessment(gamble, given, "<=", number(upper), stage), flag(upper_open)),
+    ]
+    values = f"{'[('[lower_open]}{lower}, {upper}{'])'[upper_open]}"
+    return ends, f"the values of {problem.expectation_text(gamble, given)} are exactly {values}"
+
+
+def check_bounds(problem: Problem, conclusion: Json, evidence: Json) -> str:
+    ends, statement = interval(problem, conclusion)
+    for (end, is_open), side in zip(ends, fields(evidence, "lower", "upper"), strict=True):
+        check_end(problem, problem.assessments, end, is_open, side)
+    return statement
 
 
 def check_consistent(problem: Problem, conclusion: Json, evidence: Json) -> str:
@@ -575,12 +619,127 @@ def check_sentence(problem: Problem, conclusion: Json, evidence: Json) -> str:
     return f"{which} distribution{where} has {problem.text(sentence)}"
 
 
+class Defaults:
+    """A problem's defaults, numbered from 0. A default's condition is that of its first assessment."""
+
+    def __init__(self, problem: Problem) -> None:
+        self.problem, self.all = problem, [problem.sentences[position] for position in problem.defaults]
+
+    def some(self, data: Json, among: Container[int]) -> list[int]:
+        require(all(type(i) is int and i in among for i in items(data)), "a default is out of place")
+        require(len(set(data)) == len(data), "a default is listed twice")
+        return list(data)
+
+    def text(self, chosen: Iterable[int]) -> str:
+        return "; ".join(self.problem.text(self.all[i]) for i in chosen)
+
+    def certain(self, event: Event, stage: int) -> list[Assessment]:
+        one = Fraction(1)
+        return [
+            Assessment([(one, event)], TRUE, "=", one, stage),
+            Assessment([(one, TRUE)], TRUE, ">", Fraction(0), stage),
+        ]
+
+    def verifying(self, chosen: list[int], evidence: Json) -> Iterable[tuple[list[Assessment], Json]]:
+        """Pair each different condition of some defaults, as a certainty, with its evidence."""
+        conditions = dict.fromkeys(self.all[i][0].given for i in chosen)
+        return zip((self.certain(c, 0) for c in conditions), items(evidence, len(conditions)), strict=True)
+
+    def conflict(self, data: Json, among: Container[int], others: list[Assessment]) -> list[int]:
+        """Check that some of the defaults cannot hold with `others`, and return them."""
+        listed, multipliers = fields(data, "defaults", "multipliers")
+        chosen = self.some(listed, among)
+        self.problem.refute([*(a for i in chosen for a in self.all[i]), *others], multipliers)
+        return chosen
+
+    def partition(self, data: Json, evidence: Json) -> list[list[int]]:
+        """Check that each layer is tolerated by what is left, and that none of it was a layer earlier."""
+        layers: list[list[int]] = []
+        left = before = set(range(len(self.all)))
+        for listed, proofs in zip(items(data), items(evidence, len(data)), strict=True):
+            layer, premises = self.some(listed, left), [a for i in left for a in self.all[i]]
+            require(layer, "a layer is empty")
+            for certainty, proof in self.verifying(layer, proofs):
+                witness, *earlier = fields(proof, "witness", *["conflict"] * bool(layers))
+                Witness(self.problem, witness).must_meet([*certainty, *premises])
+                if layers:
+                    self.conflict(earlier[0], before, certainty)
+            layers.append(layer)
+            left, before = left.difference(layer), left
+        require(not left, "a default is in no layer")
+        return layers
+
+
+def check_partition(problem: Problem, conclusion: Json, evidence: Json) -> str:
+    defaults = Defaults(problem)
+    layers = defaults.partition(fields(conclusion, "kind", "layers")[1], *fields(evidence, "layers"))
+    listed = (f"  {rank}: {defaults.text(layer)}" for rank, layer in enumerate(layers))
+    return "\n".join([f"the z-partition of the defaults has {len(layers)} layers, lowest first", *listed])
+
+
+def check_no_partition(problem: Problem, conclusion: Json, evidence: Json) -> str:
+    defaults = Defaults(problem)
+    stuck = defaults.some(fields(conclusion, "kind", "defaults")[1], range(len(defaults.all)))
+    require(stuck, "no default is named")
+    for certainty, proof in defaults.verifying(stuck, *fields(evidence, "conflicts")):
+        defaults.conflict(proof, stuck, certainty)
+    return (
+        f"there is no z-partition, since these defaults tolerate none of themselves: {defaults.text(stuck)}"
+    )
+
+
+def must_cost(conflicts: list[list[int]], weights: dict[int, int], least: int) -> None:
+    """Check that overriding a default of each conflict costs at least so much."""
+    names = sorted({i for conflict in conflicts for i in conflict})
+    overridden = {i: ["in", str(i), ["1"]] for i in names}
+    choices = Worlds(
+        [{"name": str(i), "values": ["1", "0"]} for i in names],
+        [["or", *(overridden[i] for i in conflict)] for conflict in conflicts],
+    )
+    costs = [(Fraction(weights[i]), choices.table(choices.event(overridden[i]))) for i in names]
+    require(
+        choices.never_negative([*costs, (Fraction(-least), choices.table(TRUE))]),
+        "the conflicts leave a choice of defaults that is not accounted for",
+    )
+
+
+def check_lex(problem: Problem, conclusion: Json, evidence: Json) -> str:
+    defaults, (ends, statement) = Defaults(problem), interval(problem, conclusion)
+    layers, proofs, refutations, *sides = fields(
+        evidence, "partition", "layers", "conflicts", "lower", "upper"
+    )
+    # A default outweighs all those of the layers below it together.
+    weights: dict[int, int] = {}
+    for layer in defaults.partition(layers, proofs):
+        weights |= dict.fromkeys(layer, sum(weights.values()) + 1)
+    certainty = defaults.certain(ends[0][0].given, len(problem.steps))
+
+    def without(overridden: Iterable[int]) -> list[Assessment]:
+        lines = {problem.defaults[i] for i in overridden}
+        return [a for line, sentence in problem.sentences.items() if line not in lines for a in sentence]
+
+    fixed = [*without(weights), *certainty]
+    conflicts = [defaults.conflict(proof, weights, fixed) for proof in items(refutations)]
+    for (end, is_open), side in zip(ends, sides, strict=True):
+        listed, bound, rivals = fields(side, "overridden", "bound", "conflicts")
+        cost = sum(weights[i] for i in defaults.some(listed, weights))
+        must_cost(conflicts, weights, cost)
+        check_end(problem, [*without(listed), certainty[0]], end, is_open, bound)
+        beyond = end._replace(relation=NEGATIONS[end.relation][0] + "=" * is_open)
+        further = [defaults.conflict(proof, weights, [*fixed, beyond]) for proof in items(rivals)]
+        must_cost(conflicts + further, weights, cost + 1)
+    return f"over the lex-minimal models that are certain of the condition, {statement}"
+
+
 CHECKS = {
     "bounds": check_bounds,
     "consistent": check_consistent,
     "inconsistent": check_inconsistent,
     "entails": check_sentence,
     "possible": check_sentence,
+    "z-partition": check_partition,
+    "no z-partition": check_no_partition,
+    "lex": check_lex,
 }
 
 

@@ -10,7 +10,10 @@ from exact.core.numbers import Enclosure, Real, approximately, written
 from exact.credal.answers import Bounds, Comparison, Decision
 from exact.credal.distribution import Distribution
 from exact.credal.transcript import Asked, as_worksheet
+from exact.decision.rules import Best
+from exact.defaults.partition import Partition
 from exact.logic.syntax import lines_of
+from exact.logic.writing import value_text
 from exact.lower.probability import braces
 
 # Beyond this many queries a worksheet stops helping, so only the last are kept.
@@ -37,6 +40,10 @@ def _expectation(answer: object) -> str:
         sides = (("here", answer.only_here), ("in the saved set", answer.only_there))
         remarks = "; ".join(f"only {where}: {state}" for where, state in sides if state is not None)
         return f"expect {answer}" + (f"   # {remarks}" if remarks else "")
+    if isinstance(answer, Partition):
+        return f"expect {answer}" * bool(answer)
+    if isinstance(answer, Best):
+        return "expect " + ", ".join(map(value_text, answer))
     if isinstance(answer, Decision):
         return f"expect {answer}" + ("" if answer.witness is None else f"   # as in {answer.witness}")
     if isinstance(answer, Bounds):

@@ -99,6 +99,8 @@ def run(file: str, queries: tuple[str, ...], **given: Any) -> None:
     inferred = {} if space.declared else {"atoms": [variable.name for variable in space.grid.variables]}
     if space.grid.variables and inferred and not options.as_json:
         click.echo(inferred_atoms(space))
+    if space.grid.ontology.classes:
+        inferred = {"atoms": [variable.name for variable in space.grid.variables]}
     if not job.sheet.items:
         click.echo("There is no query. Add a line such as '? consistent', or pass -q consistent.", err=True)
     _finish(_deliver(results, options), options, "answers", **inferred)

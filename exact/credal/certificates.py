@@ -10,7 +10,7 @@ from typing import Any
 import exact.verify as verify
 from exact.core.numbers import integers, written
 from exact.credal.chain import Chain, Line, Step, Taken
-from exact.logic.formulas import Event, Gamble, Sentence
+from exact.logic.formulas import Default, Event, Gamble, Sentence
 from exact.logic.grid import Grid
 from exact.solve.forms import Measure, primitive
 
@@ -20,8 +20,11 @@ Json = dict[str, Any]
 class Backing:
     """What stands behind an answer. A certificate is written and checked when it is first asked for."""
 
-    def __init__(self, write: Callable[[], Json] | None = None, smtlib: str | None = None) -> None:
-        self._write, self.smtlib = write, smtlib
+    def __init__(
+        self, write: Callable[[], Json] | None = None, smtlib: str | None = None, searched: bool = False
+    ) -> None:
+        # If the worlds were `searched`, it is a SAT solver's word that none was missed.
+        self._write, self.smtlib, self.searched = write, smtlib, searched
 
     @cached_property
     def certificate(self) -> Json | None:
@@ -37,7 +40,7 @@ class Backing:
 
     @property
     def evidence(self) -> str:
-        return "certified" if self.certificate else "solver" if self.smtlib else "computed"
+        return "certified" if self.certificate else "solver" if self.smtlib or self.searched else "computed"
 
     @property
     def declined(self) -> bool:
@@ -45,7 +48,12 @@ class Backing:
         return self._write is not None and self.certificate is None
 
     def __getstate__(self) -> Json:
-        return {"certificate": self.certificate, "smtlib": self.smtlib, "_write": None}
+        return {
+            "certificate": self.certificate,
+            "smtlib": self.smtlib,
+            "searched": self.searched,
+            "_write": None,
+        }
 
 
 COMPUTED = Backing()
@@ -71,7 +79,7 @@ def _line_json(line: Line) -> Json:
     if isinstance(line, Taken) and isinstance(line.step, Step):
         return line.step.stated()
     if isinstance(line, Sentence):
-        return {"sentence": sentence_json(line)}
+        return {"default" if isinstance(line, Default) else "sentence": sentence_json(line)}
     raise verify.Rejected("a line has no place in a certificate")
 
 

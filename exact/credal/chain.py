@@ -24,11 +24,12 @@ from exact.logic.formulas import (
     Event,
     Gamble,
     Hull,
+    Independence,
     Masses,
     Sentence,
     probability,
 )
-from exact.logic.grid import Grid
+from exact.logic.grid import Grid, Region
 from exact.logic.writing import event_text
 from exact.solve.forms import Constraint, Form, combined
 
@@ -37,7 +38,7 @@ class Step(ABC):
     """A linear map that leaves mass only on the worlds of `event`, and leaves theirs in place."""
 
     def __init__(self, grid: Grid, event: Event) -> None:
-        self.grid, self.event, self.mask = grid, event, grid.mask(event)
+        self.grid, self.event, self.mask = grid, event, grid.region(event)
 
     @property
     def failure(self) -> str:
@@ -61,7 +62,11 @@ class Step(ABC):
         routes = [
             (mass, targets)
             for column, mass in masses.items()
-            if (targets := self.targets(column) if column < self.grid.size else (column,))
+            if (
+                targets := (column,)
+                if self.grid.listed and column >= self.grid.size
+                else self.targets(column)
+            )
         ]
         denominator = lcm(*(len(targets) for _, targets in routes))
         moved: dict[int, int] = {}
@@ -70,6 +75,14 @@ class Step(ABC):
             for target in targets:
                 moved[target] = moved.get(target, 0) + share
         return moved, denominator
+
+
+def merged(masses: Mapping[int, int], size: int) -> dict[int, int]:
+    """Add up the worlds that differ only in restrictions on roles."""
+    total: dict[int, int] = {}
+    for world, mass in masses.items():
+        total[world % size] = total.get(world % size, 0) + mass
+    return total
 
 
 class Taken(NamedTuple):
@@ -81,7 +94,7 @@ class Taken(NamedTuple):
     text: str = ""
 
 
-Line = Assertion | Taken
+Line = Sentence | Masses | Hull | Independence | Taken
 
 
 class Stage(NamedTuple):
@@ -92,7 +105,7 @@ class Stage(NamedTuple):
 
     def pull(self, form: Form) -> Form:
         for step in reversed(self.steps):
-            extra = {mask: c for mask, c in form.items() if mask > self.grid.everything}
+            extra = {mask: c for mask, c in form.items() if self.grid.listed and mask > self.grid.everything}
             pulled = step.pull({mask: c for mask, c in form.items() if mask not in extra} if extra else form)
             form = combined([(1, extra), (1, pulled)]) if extra else pulled
         return form
@@ -102,16 +115,18 @@ class Stage(NamedTuple):
         for step in self.steps:
             masses, factor = step.push(masses)
             denominator *= factor
+        if not self.grid.listed:
+            return merged(masses, self.grid.size), denominator
         return {j: mass for j, mass in masses.items() if j < self.grid.size}, denominator
 
-    def mass(self, mask: int) -> Form:
+    def mass(self, mask: Region) -> Form:
         """Return the form that gives the mass of these worlds at this stage."""
         form = {mask: ONE} if mask else {}
         return self.grid.remember((self.steps, mask), lambda: self.pull(form)) if self.steps else form
 
     def form(self, gamble: Gamble, given: Event = TRUE) -> Form:
-        within = self.grid.mask(given)
-        return combined((c, self.mass(self.grid.mask(event) & within)) for c, event in gamble)
+        grid, within = self.grid, self.grid.region(given)
+        return combined((c, self.mass(grid.meet(grid.region(event), within))) for c, event in gamble)
 
     def constraint(self, assessment: Assessment) -> Constraint:
         def build() -> Constraint:
@@ -138,11 +153,12 @@ class Chain:
         self._mixtures: dict[int, list[Constraint]] = {}
         # What ties the columns of distortions to the measure that they distort.
         self.links: list[Constraint] = []
-        self.width, self.columns = grid.size, grid.possible
+        self.width, self.columns = grid.size, grid.possible if grid.listed else 0
         for position, line in enumerate(self.lines):
             if isinstance(line, Sentence):
                 self.sentences[position] = line, self.stage
             elif isinstance(line, Masses | Hull):
+                grid.require_listed("'mass' or 'hull'", line.location)
                 self._mixtures[position], count = mixture_constraints(line, grid, self.stage.mass, self.width)
                 self.columns |= (1 << count) - 1 << self.width
                 self.width += count

@@ -92,8 +92,13 @@ class Distribution:
         return {self.space.grid.name(world): mass for world, mass in self.masses.items() if mass != 0}
 
     def probability(self, event: str) -> Real:
-        mask = self.space.grid.mask(self.space.event(event))
-        inside = [ends(mass) for world, mass in self.masses.items() if mask >> world & 1]
+        typed = self.space.event(event)
+        if typed.has_roles:
+            raise InputError(
+                None, "a distribution is over the named classes alone", "define a class for this event"
+            )
+        mask = self.space.grid.truth(list(self.masses))(typed)
+        inside = [ends(mass) for k, mass in enumerate(self.masses.values()) if mask >> k & 1]
         low, high = (sum((pair[side] for pair in inside), Fraction(0)) for side in (0, 1))
         return low if low == high else Enclosure(low, high)
 
@@ -119,7 +124,7 @@ class Distribution:
         return hash(tuple((world, *ends(mass)[0].as_integer_ratio()) for world, mass in self.masses.items()))
 
     def __str__(self) -> str:
-        if self.space.grid.size > 16:
+        if self.space.grid.size > 16 or not self.space.grid.listed:
             return "{" + ", ".join(f"{name}: {written(p)}" for name, p in self.support.items()) + "}"
         return row_text(self)
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
 from functools import cached_property
+from typing import cast
 
 from exact.core.errors import Inconsistent, NoAnswer, Undefined
 from exact.credal.answers import Bounds, Culprit, Decision
@@ -20,9 +21,11 @@ from exact.credal.certificates import (
 from exact.credal.chain import Chain, Line, Step, Taken
 from exact.credal.distribution import Distribution
 from exact.logic.formulas import TRUE, Event, Gamble, Masses, Sentence, probability
+from exact.logic.grid import Grid
 from exact.logic.space import Space
 from exact.logic.writing import assertion_lines, event_text
 from exact.solve.forms import Constraint, Measure
+from exact.solve.lp import Conflict, minimal_conflict
 from exact.solve.simplex import Outcome
 
 
@@ -67,7 +70,23 @@ class Engine(ABC):
         """Refuse a question that only a convex set can answer."""
 
     def backing(self, write: Callable[[], tuple[Json, Json]]) -> Backing:
-        return Backing(lambda: sealed(self.chain, *write())) if self.certifiable else COMPUTED
+        if not (self.certifiable and self._checkable):
+            return self.unchecked
+        return Backing(lambda: sealed(self.chain, *write()), searched=not self.chain.grid.listed)
+
+    @property
+    def unchecked(self) -> Backing:
+        return COMPUTED if self.chain.grid.listed else Backing(searched=True)
+
+    @property
+    def _checkable(self) -> bool:
+        """The checker knows neither roles nor individuals, so it can follow only where they change nothing."""
+        grid = self.chain.grid
+        if grid.ontology.roles or grid.individual or not grid.ontology.has_assertions:
+            return not (grid.ontology.roles or grid.individual)
+        from exact.solve.search import search_of
+
+        return search_of(grid).assertions_hold
 
     @cached_property
     def member(self) -> Measure | None:
@@ -108,35 +127,15 @@ class Engine(ABC):
         return Decision(True, self.distribution(member), backing=backing)
 
     def _conflict(self) -> Decision:
-        groups, grid = self.chain.groups, self.chain.grid
-
-        def solve(positions: Sequence[int]) -> Outcome:
-            return self.find(
-                [
-                    *(c for position in positions for c in groups[position]),
-                    *self.chain.links,
-                    self.stage.positive(),
-                ]
-            )
-
-        def used(positions: Sequence[int], outcome: Outcome) -> list[int]:
-            owners = [position for position in positions for _ in groups[position]]
-            return sorted({owner for owner, y in zip(owners, outcome.multipliers, strict=False) if y})
-
-        # Drop one sentence at a time. Each new refutation drops all those that it does not use.
-        conflict = used(list(groups), solve(list(groups)))
-        without: dict[int, Measure] = {}
-        while untried := [position for position in conflict if position not in without]:
-            rest = [position for position in conflict if position != untried[-1]]
-            outcome = solve(rest)
-            if outcome.measure is None:
-                conflict = used(rest, outcome)
-            else:
-                without[untried[-1]] = outcome.measure
+        groups, fixed = self.chain.groups, [*self.chain.links, self.stage.positive()]
+        conflict, without = cast(Conflict, minimal_conflict(groups, fixed, self.find))
 
         def write() -> tuple[Json, Json]:
-            witnesses = [witness_json(grid, without[position]) for position in conflict]
-            evidence = {"multipliers": refutation_json(solve(conflict).multipliers), "without": witnesses}
+            multipliers = self.find(
+                [*(c for position in conflict for c in groups[position]), *fixed]
+            ).multipliers
+            witnesses = [witness_json(self.chain.grid, measure) for measure in without]
+            evidence = {"multipliers": refutation_json(multipliers), "without": witnesses}
             return {"kind": "inconsistent", "conflict": conflict}, evidence
 
         return Decision(False, conflict=self._culprits(conflict), backing=self.backing(write))
@@ -144,10 +143,8 @@ class Engine(ABC):
     def _culprits(self, conflict: Sequence[int]) -> tuple[Culprit, ...]:
         """Name the lines. Facts and steps are the background, unless they leave no mass at all."""
         grid, lines = self.chain.grid, self.chain.lines
-        if not grid.possible:
-            return tuple(
-                Culprit(f"fact {event_text(f.event)}", f.location) for f in grid.contradictory_facts()
-            )
+        if not conflict and (facts := _contradictions(grid)):
+            return facts
         constraints = [constraint for position in conflict for constraint in self.chain.groups[position]]
         constraints += self.chain.links
         blamed = list(conflict)
@@ -199,6 +196,17 @@ class Engine(ABC):
     def notes(self) -> tuple[str, ...]:
         """Remarks that bear on every answer about this set."""
         return ()
+
+
+def _contradictions(grid: Grid) -> tuple[Culprit, ...]:
+    from exact.solve.search import contradictory_facts, search_of
+
+    if (facts := contradictory_facts(grid)) is None:
+        return ()
+    culprits = [Culprit(f"fact {event_text(fact.event)}", fact.location) for fact in facts]
+    if grid.ontology.has_assertions and search_of(grid).reasoner.satisfiable([]):
+        culprits.append(Culprit("the ontology's assertions about individuals", None))
+    return tuple(culprits)
 
 
 def culprits_of(line: Line) -> list[Culprit]:

@@ -21,6 +21,7 @@ def outsider(inner: Engine, outer: Engine) -> Distribution | None:
     """Return a member of `inner` that `outer` lacks, or None if there is none."""
     inner.require_convex("'compare'")
     outer.require_convex("'compare'")
+    inner.chain.grid.require_listed("'compare'")
     if isinstance(outer, PointEngine):
         return outer.outsider(inner)
     if not isinstance(inner, LinearEngine):
@@ -36,6 +37,7 @@ def outsider(inner: Engine, outer: Engine) -> Distribution | None:
 
 def contains(engine: Engine, distribution: Distribution) -> bool:
     engine.require_convex("membership")
+    engine.chain.grid.require_listed("membership")
     stage, total = engine.stage, engine.stage.positive()
     # These probabilities sum to 1, so the other worlds need no rows.
     pinned = [

@@ -13,20 +13,32 @@ from exact.credal.certificates import Json, event_json, gamble_json, multipliers
 from exact.credal.chain import Chain, Line
 from exact.credal.distribution import Distribution
 from exact.credal.engine import Engine
-from exact.logic.formulas import TRUE, Event, Gamble, Hull, Independence, indicator
+from exact.logic.formulas import TRUE, Event, Gamble, Hull, Independence, indicator, negated
 from exact.logic.space import Space
 from exact.logic.writing import event_text, sentence_text
 from exact.solve import lp
-from exact.solve.forms import Constraint, Form, Measure, combined, whole
+from exact.solve.forms import Constraint, Measure, combined, whole
+from exact.solve.program import Columns
 from exact.solve.simplex import Outcome
 
 
-class _End(NamedTuple):
+class End(NamedTuple):
     value: Fraction
     multipliers: list[Fraction]
     witness: Measure
     # A member of the set, given only when the witness lies outside it, on its closure.
     member: Measure | None = None
+
+
+def interval_json(gamble: Gamble, given: Event, lower: End, upper: End) -> Json:
+    return {
+        "gamble": gamble_json(gamble),
+        "given": event_json(given),
+        "lower": written(lower.value),
+        "upper": written(-upper.value),
+        "lower_open": lower.member is not None,
+        "upper_open": upper.member is not None,
+    }
 
 
 class LinearEngine(Engine):
@@ -41,7 +53,12 @@ class LinearEngine(Engine):
         if any(isinstance(line, Independence) for line in lines):
             from exact.credal.product import ProductEngine
 
+            line = next(line for line in lines if isinstance(line, Independence))
+            self.chain.grid.require_listed("'independent'", line.location)
             return ProductEngine(self.space, Chain(self.chain.grid, lines))
+        return self.with_lines(lines)
+
+    def with_lines(self, lines: Sequence[Line]) -> LinearEngine:
         return LinearEngine(self.space, Chain(self.chain.grid, lines), self.certifiable)
 
     def generators(self) -> list[Mapping[int, int]] | None:
@@ -54,8 +71,16 @@ class LinearEngine(Engine):
     def linear(self) -> Chain:
         return self.chain
 
+    @property
+    def _columns(self) -> int | Columns:
+        if self.chain.grid.listed:
+            return self.chain.columns
+        from exact.solve.search import search_of
+
+        return search_of(self.chain.grid)
+
     def find(self, constraints: Sequence[Constraint]) -> Outcome:
-        outcome = lp.find(constraints, self.chain.columns, self._hint)
+        outcome = lp.find(constraints, self._columns, self._hint)
         self._hint = outcome.measure or self._hint
         return outcome
 
@@ -63,48 +88,47 @@ class LinearEngine(Engine):
         return Distribution.normalised(self.space, self.stage.push(whole(measure))[0])
 
     def bounds(self, gamble: Gamble, given: Event) -> Bounds:
-        objective, unit = self.stage.form(gamble, given), self.stage.form(indicator(given))
-        member = None
-        if not self.chain.closed:
-            member = self.find([*self.chain.constraints, self.stage.positive(given)]).measure
-            if member is None:
-                raise self.no_answer(given)
-        lower = self._least(objective, unit, given, member)
-        upper = self._least(combined([(-1, objective)]), unit, given, member)
+        member = self._member_allowing(given)
+        lower, upper = (self._least(each, given, member) for each in (gamble, negated(gamble)))
 
         def write() -> tuple[Json, Json]:
-            conclusion = {
-                "kind": "bounds",
-                "gamble": gamble_json(gamble),
-                "given": event_json(given),
-                "lower": written(lower.value),
-                "upper": written(-upper.value),
-                "lower_open": lower.member is not None,
-                "upper_open": upper.member is not None,
-            }
-            return conclusion, {"lower": self._end_json(lower), "upper": self._end_json(upper)}
+            evidence = {"lower": self.end_json(lower), "upper": self.end_json(upper)}
+            return {"kind": "bounds"} | interval_json(gamble, given, lower, upper), evidence
 
         is_open = lower.member is not None, upper.member is not None
         return Bounds(lower.value, -upper.value, *is_open, backing=self.backing(write))
 
-    def _least(self, objective: Form, unit: Form, given: Event, member: Measure | None) -> _End:
+    def _member_allowing(self, given: Event) -> Measure | None:
+        """With strict sentences, an optimum does not show that there is a member, so find one."""
+        if self.chain.closed:
+            return None
+        member = self.find([*self.chain.constraints, self.stage.positive(given)]).measure
+        if member is None:
+            raise self.no_answer(given)
+        return member
+
+    def least(self, gamble: Gamble, given: Event) -> End:
+        return self._least(gamble, given, self._member_allowing(given))
+
+    def _least(self, gamble: Gamble, given: Event, member: Measure | None) -> End:
+        objective, unit = self.stage.form(gamble, given), self.stage.form(indicator(given))
         constraints = self.chain.constraints
-        optimum = lp.minimise(objective, unit, constraints, self.chain.columns, self._hint)
+        optimum = lp.minimise(objective, unit, constraints, self._columns, self._hint)
         if optimum is None:
             raise self.no_answer(given)
         value, self._hint, multipliers = optimum
         if member is None:
-            return _End(value, multipliers, optimum.measure)
+            return End(value, multipliers, optimum.measure)
         if any(y and c.relation == ">" for y, c in zip(multipliers, constraints, strict=True)):
-            return _End(value, multipliers, optimum.measure, member)
+            return End(value, multipliers, optimum.measure, member)
         attained = Constraint(combined([(value, unit), (-1, objective)]), ">=")
         witness, refutation = self.find([*constraints, self.stage.positive(given), attained])
         if witness is not None:
-            return _End(value, multipliers, witness)
+            return End(value, multipliers, witness)
         # The refutation proves the same bound, and unlike the optimum's it weights a strict sentence.
-        return _End(value, [y / refutation[-1] for y in refutation[:-2]], optimum.measure, member)
+        return End(value, [y / refutation[-1] for y in refutation[:-2]], optimum.measure, member)
 
-    def _end_json(self, end: _End) -> Json:
+    def end_json(self, end: End) -> Json:
         grid = self.chain.grid
         evidence = {
             "multipliers": multipliers_json(end.multipliers),

@@ -21,10 +21,10 @@ from exact.credal.point import PointEngine
 from exact.credal.projection import project
 from exact.credal.transcript import Asked, History
 from exact.logic.assertions import parse_assertion, read_assertions
-from exact.logic.formulas import Assertion, Event, Gamble, Sentence, indicator, probability
+from exact.logic.formulas import About, Assertion, Default, Event, Gamble, Sentence, indicator, probability
 from exact.logic.space import Names, Space, inferred_space
 from exact.logic.syntax import Node, Parser, lines_of
-from exact.logic.writing import assertion_lines, expectation_text, sentence_text
+from exact.logic.writing import assertion_lines, expectation_text, name_text, sentence_text
 from exact.solve.hull import extreme_among
 
 T = TypeVar("T")
@@ -69,12 +69,19 @@ class CredalSet:
         elif space is None:
             space = inferred_space(_parsed(sentences), facts, definitions or {})
         typed = _typed(space, sentences)
-        self._adopt(LinearEngine(space, Chain(space.grid)).then(*typed), typed, ())
+        self._adopt(LinearEngine(space, Chain(space.grid)), (), ())
+        if stated := (*space.grid.ontology.constraints, *typed):
+            vars(self).update(vars(self.constrain(*stated)))
 
     def _adopt(self, engine: Engine, history: History, notes: tuple[str, ...]) -> None:
         self.space, self._engine, self._history, self._notes = engine.space, engine, history, notes
         # The lines from which the last step that started a new set made it.
         self._origin: tuple[Culprit, ...] = ()
+        # Each sentence about an individual, with the number of the chain's lines that come before it.
+        self._about: tuple[tuple[int, About], ...] = ()
+        # Whom the set is about, if not everything, and the space before that was chosen.
+        self._individual: str | None = None
+        self._generic_space = self.space
         self._memory: dict[str, Any] = {}
 
     def _remember(self, key: str, compute: Callable[[], T]) -> T:
@@ -88,7 +95,8 @@ class CredalSet:
         """Return the set that `engine` holds, which these worksheet lines make of this one."""
         successor = CredalSet.__new__(CredalSet)
         successor._adopt(engine, (*self._history, *entries), tuple(dict.fromkeys((*self._notes, *notes))))
-        successor._origin = self._origin
+        successor._origin, successor._about = self._origin, self._about
+        successor._individual, successor._generic_space = self._individual, self._generic_space
         return successor
 
     def _restart(
@@ -115,14 +123,16 @@ class CredalSet:
             answer, conflict=tuple(dict.fromkeys((*self._origin, *own))), notes=(*answer.notes, note)
         )
 
-    def _ask(self, query: Callable[[], str], answer: Callable[[], T], *others: CredalSet) -> T:
-        """Return an answer with this set's notes, and enter it in the transcript if one is being kept."""
+    def _ask(
+        self, query: Callable[[], str], answer: Callable[[], T], *others: CredalSet, noted: bool = True
+    ) -> T:
+        """Return an answer, `noted` with this set's notes, and enter it in the transcript if one is being kept."""
 
         def record(outcome: object) -> None:
             if (log := transcript.current()) is not None:
-                log.append(
-                    Asked(self.space, self._history, query(), outcome, tuple(o._history for o in others))
-                )
+                text = query() + (f" for {name_text(self._individual)}" if self._individual else "")
+                histories = tuple(other._history for other in others)
+                log.append(Asked(self._generic_space, self._history, text, outcome, histories))
 
         try:
             result = self._traced(answer())
@@ -130,7 +140,7 @@ class CredalSet:
             reason.grounds = self._traced(reason.grounds)
             record(reason)
             raise
-        if isinstance(result, Answer) and self.notes:
+        if isinstance(result, Answer) and noted and self.notes:
             result = replace(result, notes=(*result.notes, *self.notes))
         record(result)
         return result
@@ -148,8 +158,26 @@ class CredalSet:
         >>> print(CredalSet("P(q) >= 0.6", atoms="q r").constrain("P(r | q) = 1/2").probability("q and r"))
         [3/10, 1/2]
         """
-        typed = _typed(self.space, sentences)
-        return self._successor(self._engine.then(*typed), *typed)
+        typed, chain = _typed(self.space, sentences), self._engine.chain
+        lines: list[Line] = []
+        about: list[tuple[int, About]] = []
+        # The defaults are a set: lexicographic entailment counts them.
+        defaults = {line for line in chain.lines if isinstance(line, Default)}
+        for assertion in typed:
+            if isinstance(assertion, About):
+                about.append((len(chain.lines) + len(lines), assertion))
+            elif not isinstance(assertion, Default):
+                lines.append(assertion)
+            elif chain.stage.steps or self._origin:
+                raise InputError(
+                    assertion.location, "this default comes after a step", "move it above the first step"
+                )
+            elif assertion not in defaults:
+                defaults.add(assertion)
+                lines.append(assertion)
+        successor = self._successor(self._engine.then(*lines), *typed)
+        successor._about += tuple(about)
+        return successor
 
     @property
     def notes(self) -> tuple[str, ...]:

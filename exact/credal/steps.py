@@ -18,10 +18,13 @@ from exact.solve.forms import Form, combined
 
 class Conditioning(Step):
     def targets(self, world: int) -> Sequence[int]:
-        return (world,) if self.mask >> world & 1 else ()
+        kept = self.mask >> world & 1 if self.grid.listed else self.grid.truth([world])(self.event)
+        return (world,) if kept else ()
 
     def pull(self, form: Form) -> Form:
-        return combined((coefficient, {mask & self.mask: ONE}) for mask, coefficient in form.items())
+        return combined(
+            (coefficient, {self.grid.meet(mask, self.mask): ONE}) for mask, coefficient in form.items()
+        )
 
     def stated(self) -> dict[str, Any]:
         return {"condition": event_json(self.event)}
@@ -47,6 +50,7 @@ def most_entropic(beliefs: CredalSet, *, location: Location | None = None) -> Cr
     require_beliefs(beliefs)
     space, engine, entry = beliefs.space, beliefs._engine, "revise by true using maxent"
     space.require_declared("maximum entropy")
+    space.grid.require_listed("maximum entropy", location)
     engine.require_convex("maximum entropy")
     if isinstance(engine, PointEngine) or engine.member is None:
         return beliefs._successor(engine, entry)

@@ -1,4 +1,4 @@
-"""Reads the lines that narrow a set: sentences, and `mass`, `hull` and `independent`."""
+"""Reads the lines that narrow a set: sentences, defaults, and `mass`, `hull` and `independent`."""
 
 from __future__ import annotations
 
@@ -7,18 +7,27 @@ from fractions import Fraction
 
 from exact.core.errors import Location
 from exact.core.numbers import written
-from exact.logic.formulas import Assertion, Focal, Hull, Independence, Masses
+from exact.logic.formulas import About, Assertion, Default, Focal, Hull, Independence, Masses, Sentence
 from exact.logic.meaning import Meaning
 from exact.logic.syntax import Node, Parser
 
-KEYWORDS = ("mass", "hull", "independent")
+KEYWORDS = ("mass", "hull", "independent", "default")
+
+
+def names_individual(parser: Parser) -> bool:
+    return parser.next.kind in ("name", "text") and parser.ahead().kind == ":" and not parser.at(*KEYWORDS)
 
 
 def parse_assertion(parser: Parser) -> Node:
     head = parser.next
+    if names_individual(parser):
+        parser.position += 2
+        return Node("about", head.text, head.location, (parser.expression(),))
     if not parser.accept(*KEYWORDS):
         return parser.expression()
     word = head.text.lower()
+    if word == "default":
+        return Node(word, "", head.location, (parser.expression(),))
     parts = _mass(parser) if word == "mass" else _rows(parser) if word == "hull" else _groups(parser)
     return Node(word, "", head.location, tuple(parts))
 
@@ -80,10 +89,23 @@ def read_assertions(meaning: Meaning, nodes: Iterable[Node]) -> Iterator[Asserti
             yield Hull(meaning.grid.worlds, tuple(_row(meaning, row) for row in node.parts), node.location)
         elif node.kind == "independent":
             yield _independence(meaning, node)
+        elif node.kind == "default":
+            yield _default(meaning.sentence(node.parts[0]), node)
+        elif node.kind == "about":
+            name = meaning.resolved(node, meaning.grid.ontology.individuals)
+            yield About(name, meaning.sentence(node.parts[0]))
         else:
             yield meaning.sentence(node)
     if focal:
         yield _belief_function(focal)
+
+
+def _default(sentence: Sentence, node: Node) -> Default:
+    if len({assessment.given for assessment in sentence.stated}) > 1:
+        raise node.error(
+            "a default has one condition, and this has several", "state each on a line of its own"
+        )
+    return Default(sentence.assessments, node.location, sentence.presupposed)
 
 
 def _starts_another(focal: Sequence[Focal], here: Location) -> bool:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from fractions import Fraction
 from typing import NamedTuple
@@ -128,6 +128,10 @@ def gathered(terms: Iterable[tuple[Fraction, Event]]) -> Gamble:
     return tuple((coefficient, event) for event, coefficient in total.items() if coefficient)
 
 
+def negated(gamble: Gamble) -> Gamble:
+    return tuple((-coefficient, event) for coefficient, event in gamble)
+
+
 def called_off(gamble: Gamble, given: Event) -> Gamble:
     """Return the gamble that pays as `gamble` where `given` holds, and nothing elsewhere."""
     return tuple((coefficient, joined("and", (event, given))) for coefficient, event in gamble)
@@ -231,7 +235,16 @@ class Independence:
     location: Location | None = field(default=None, compare=False)
 
 
-Assertion = Sentence | Masses | Hull | Independence
+Assertion = Sentence | Masses | Hull | Independence | About
+
+
+def restrictions_of(event: Event, nested: bool = False) -> Iterator[Event]:
+    """Yield the restrictions in `event`; those inside others only if `nested`."""
+    if event.connective == "min":
+        yield event
+    if event.has_roles and (nested or event.connective != "min"):
+        for part in event.parts:
+            yield from restrictions_of(part, nested)
 
 
 def variables_of(event: Event) -> set[str]:

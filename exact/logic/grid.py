@@ -4,17 +4,40 @@ from __future__ import annotations
 
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from functools import cached_property, reduce
+from itertools import accumulate
 from math import prod
-from operator import and_, or_, xor
-from typing import Any, TypeVar
+from operator import and_, mul, or_, xor
+from typing import Any, TypeAlias, TypeVar
 
 from exact.core.errors import InputError, Location, some_of, suggestion
 from exact.logic.formulas import Event, Variable, joined, takes
-from exact.logic.ontology import Fact
+from exact.logic.ontology import EMPTY, Fact, Ontology
 
 T = TypeVar("T")
 
+# A set of worlds: a bit mask where the worlds are listed, and otherwise an event.
+Region: TypeAlias = Any
+
 MAX_WORLDS = 2**22
+MAX_VARIABLES = 50_000
+
+
+def evaluate(event: Event, leaf: Callable[[Event], int], everything: int) -> int:
+    """Return the truth table of `event`, given those of its atoms and restrictions."""
+    if event.connective in ("in", "min"):
+        return leaf(event)
+    tables = (evaluate(part, leaf, everything) for part in event.parts)
+    match event.connective:
+        case "and":
+            return reduce(and_, tables, everything)
+        case "or":
+            return reduce(or_, tables, 0)
+        case "xor":
+            return reduce(xor, tables)
+        case "->":
+            return (everything ^ next(tables)) | next(tables)
+        case _:  # `not` has one part and `<->` two; both deny their parity
+            return reduce(xor, tables, everything)
 
 
 def members(mask: int) -> Iterator[int]:
@@ -30,28 +53,57 @@ class Grid:
     """Every assignment of values to variables, the last variable changing fastest.
 
     A world is its number, and a truth table is an integer with one bit a world. Worlds that break
-    a fact keep their numbers, and are left out of `possible`.
+    a fact keep their numbers, and are left out of `possible`. Where the worlds are too many, or an
+    ontology says which exist, they are not `listed`, and are searched for instead.
     """
 
-    def __init__(self, variables: Sequence[Variable], facts: Sequence[Fact] = ()) -> None:
+    def __init__(
+        self,
+        variables: Sequence[Variable],
+        facts: Sequence[Fact] = (),
+        ontology: Ontology = EMPTY,
+        individual: str | None = None,
+    ) -> None:
         self.variables, self.facts = tuple(variables), tuple(facts)
+        # The worlds are the kinds of thing that `individual` may be; or with None, that anything may be.
+        self.ontology, self.individual = ontology, individual
         self.shape = tuple(len(variable.values) for variable in variables)
         self.size = prod(self.shape)
-        if self.size > MAX_WORLDS:
-            raise InputError(
-                None,
-                f"these {len(variables)} variables have more than {MAX_WORLDS:,} worlds",
-                f"use at most {MAX_WORLDS.bit_length() - 1} atoms, or variables with as many combinations",
-            )
-        self.strides = tuple(prod(self.shape[axis + 1 :]) for axis in range(len(variables)))
+        self.listed = self.size <= MAX_WORLDS and not (ontology.roles or ontology.has_assertions)
         self.axes = {variable.name: axis for axis, variable in enumerate(variables)}
-        self.everything = (1 << self.size) - 1
+        # A world's quotient by `size` has a bit for each restriction that has been asked about.
+        self.restrictions: dict[Event, int] = {}
         self._memory: dict[Hashable, Any] = {}
-        self._capacity = min(100_000, 2**31 // self.size)
-        self.possible = reduce(and_, (self._table(fact.event) for fact in facts), self.everything)
+        self._capacity = min(100_000, 2**31 // self.size) if self.listed else 200_000
 
     def __reduce__(self) -> tuple[object, ...]:
-        return Grid, (self.variables, self.facts)
+        return Grid, (self.variables, self.facts, self.ontology, self.individual)
+
+    @cached_property
+    def strides(self) -> tuple[int, ...]:
+        return tuple(accumulate(reversed(self.shape), mul, initial=1))[-2::-1]
+
+    def require_listed(self, what: str = "this", location: Location | None = None) -> None:
+        if self.listed:
+            return
+        fix = "ask for bounds, consistency or entailment instead"
+        if self.size <= MAX_WORLDS:
+            problem = f"{what} needs a list of the worlds, which roles and assertions leave to a reasoner"
+            raise InputError(location, problem, fix)
+        raise InputError(
+            location,
+            f"{what} needs a list of the worlds, and {len(self.shape):,} variables have over {MAX_WORLDS:,}",
+            f"use at most {MAX_WORLDS.bit_length() - 1} atoms, or {fix}",
+        )
+
+    @cached_property
+    def everything(self) -> int:
+        self.require_listed()
+        return (1 << self.size) - 1
+
+    @cached_property
+    def possible(self) -> int:
+        return reduce(and_, (self._table(fact.event) for fact in self.facts), self.everything)
 
     def remember(self, key: Hashable, compute: Callable[[], T]) -> T:
         """Cache what depends only on these worlds. The cache is bounded, and dies with them."""
@@ -79,21 +131,42 @@ class Grid:
         return mask & self.everything
 
     def _table(self, event: Event) -> int:
-        if event.connective == "in":
-            axis = self.axes[event.variable.name]
-            return reduce(or_, (self.slab(axis, self.positions[axis][value]) for value in event.values), 0)
-        tables = map(self._table, event.parts)
-        match event.connective:
-            case "and":
-                return reduce(and_, tables, self.everything)
-            case "or":
-                return reduce(or_, tables, 0)
-            case "xor":
-                return reduce(xor, tables)
-            case "->":
-                return (self.everything ^ next(tables)) | next(tables)
-            case _:  # `not` has one part and `<->` two; both deny their parity
-                return reduce(xor, tables, self.everything)
+        return evaluate(event, self._leaf, self.everything)
+
+    def _leaf(self, event: Event) -> int:
+        axis = self.axes[event.variable.name]
+        return reduce(or_, (self.slab(axis, self.positions[axis][value]) for value in event.values), 0)
+
+    def region(self, event: Event) -> Region:
+        return self.mask(event) if self.listed else event
+
+    def meet(self, first: Region, second: Region) -> Region:
+        return first & second if self.listed else joined("and", (first, second))
+
+    def truth(self, worlds: Sequence[int]) -> Callable[[Event], int]:
+        """Return a function that gives an event's truth table over just these worlds, in this order."""
+        known: dict[Event, int] = {}
+        everything, backwards = (1 << len(worlds)) - 1, worlds[::-1]
+
+        def leaf(event: Event) -> int:
+            if event not in known:
+                table = 0
+                for holds in self._holds(event, backwards):
+                    table += table + holds
+                known[event] = table
+            return known[event]
+
+        return lambda event: evaluate(event, leaf, everything)
+
+    def _holds(self, leaf: Event, worlds: Sequence[int]) -> list[int]:
+        if leaf.connective == "min":
+            return [world // self.size >> self.restrictions[leaf] & 1 for world in worlds]
+        axis = self.axes[leaf.variable.name]
+        chosen = [value in leaf.values for value in leaf.variable.values]
+        if not self.separator:
+            shift = len(self.shape) - 1 - axis
+            return [chosen[world >> shift & 1] for world in worlds]
+        return [chosen[world // self.strides[axis] % len(chosen)] for world in worlds]
 
     @cached_property
     def positions(self) -> list[dict[str, int]]:
@@ -113,6 +186,8 @@ class Grid:
         return "" if all(variable.is_atom for variable in self.variables) else ","
 
     def coordinates(self, world: int) -> list[int]:
+        if self.shape and not self.separator:
+            return list(map(int, format(world % self.size, f"0{len(self.shape)}b")))
         return [world // stride % size for stride, size in zip(self.strides, self.shape, strict=True)]
 
     def values(self, world: int) -> list[str]:
@@ -140,7 +215,7 @@ class Grid:
             some = [self.name(world) for world in range(min(self.size, 256))]
             fix = suggestion(name, some, f"the worlds are {some_of(some)}")
             raise InputError(location, f"there is no world '{name}'", fix)
-        if not self.possible >> world & 1:
+        if not all(map(self.truth([world]), (fact.event for fact in self.facts if not fact.event.has_roles))):
             raise InputError(location, f"the world '{name}' breaks a fact", "name a possible world")
         return world
 
@@ -149,14 +224,10 @@ class Grid:
         values = zip(self.variables, self.values(world), strict=True)
         return self.remember(("event", world), lambda: joined("and", (takes(v, [x]) for v, x in values)))
 
-    def contradictory_facts(self) -> list[Fact]:
-        """Return a minimal set of facts that leave no world, given that all of them leave none."""
-        needed = list(self.facts)
-        for fact in reversed(self.facts):
-            rest = [other for other in needed if other is not fact]
-            if not self._table(joined("and", (other.event for other in rest))):
-                needed = rest
-        return needed
-
     def same_worlds(self, other: Grid) -> bool:
-        return self is other or (self.variables, self.possible) == (other.variables, other.possible)
+        if self is other or self.variables != other.variables:
+            return self is other
+        if self.listed and other.listed:
+            return self.possible == other.possible
+        mine, theirs = (({f.event for f in g.facts}, g.ontology, g.individual) for g in (self, other))
+        return mine == theirs

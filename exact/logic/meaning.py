@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Container, Mapping
 from fractions import Fraction
 from functools import reduce
 from typing import NamedTuple
@@ -16,6 +16,7 @@ from exact.logic.formulas import (
     Assessment,
     Event,
     Gamble,
+    Role,
     Sentence,
     Variable,
     gathered,
@@ -23,9 +24,11 @@ from exact.logic.formulas import (
     joined,
     negation,
     probability,
+    restricted,
     takes,
 )
 from exact.logic.grid import Grid
+from exact.logic.ontology import CONSTANTS, EMPTY, MAX_COUNT
 from exact.logic.syntax import LEAVES, MAX_DEPTH, Node
 
 MAX_SIZE = 200_000
@@ -81,7 +84,7 @@ class Meaning:
 
     def __init__(self, grid: Grid, definitions: Mapping[str, Event | Gamble]) -> None:
         self.grid, self.definitions = grid, definitions
-        self.variables = {variable.name: variable for variable in grid.variables}
+        self.variables = grid.remember("by name", lambda: {each.name: each for each in grid.variables})
         self.outcomes = grid.positions[grid.axes[""]] if "" in grid.axes else {}
 
     def definition(self, node: Node) -> Event | Gamble:
@@ -103,6 +106,8 @@ class Meaning:
             return TRUE if node.kind == "true" else FALSE
         if _is_value(node):
             return self._named(node)
+        if node.kind == "restriction":
+            return _limited(self._restriction(node), node)
         if node.kind == "set":
             if self.outcomes and all(part.text in self.outcomes for part in node.parts):
                 return takes(self.variables[""], (part.text for part in node.parts))
@@ -115,7 +120,37 @@ class Meaning:
             return equal if node.parts[1].kind == "=" else negation(equal)
         raise node.error("expected an event here", "write one such as 'a and not b' or 'door in {1, 2}'")
 
+    def resolved(self, node: Node, known: Container[str]) -> str:
+        """Return the name, among `known`, for which an IRI or a local name of the ontology stands."""
+        meant = [name for name in self.grid.ontology.aliases.get(node.text, ()) if name in known]
+        if len(meant) > 1:
+            raise node.error(
+                f"the name '{node.text}' is ambiguous: it may be {some_of(meant)}",
+                f"write the whole IRI, as in <{meant[0]}>",
+            )
+        return meant[0] if meant and node.text not in known else node.text
+
+    def _restriction(self, node: Node) -> Event:
+        named, filler, *counted = node.parts
+        ontology, count = self.grid.ontology, int(counted[0].text) if counted else 1
+        role = Role(self.resolved(named, ontology.roles), named.kind == "inverse")
+        if role.name not in ontology.roles:
+            fix = suggestion(role.name, ontology.roles, f"declare it first: ObjectProperty: {role.name}")
+            raise named.error(f"unknown role '{role.name}'", fix)
+        if count > MAX_COUNT:
+            raise counted[0].error(f"this count is over {MAX_COUNT:,}", "use a smaller one")
+        if counted and count > (node.text == "min") and not ontology.countable(role):
+            raise node.error(
+                f"counting along '{role.name}' is undecidable, since it includes a transitive role",
+                "use 'some' or 'only', or count along another role",
+            )
+        return restricted(node.text, role, self.event(filler), count)
+
     def _named(self, node: Node) -> Event:
+        if self.grid.ontology is not EMPTY and node.text not in self.definitions:
+            node = node._replace(text=self.resolved(node, self.variables))
+            if node.text not in self.variables and node.text in CONSTANTS:
+                return CONSTANTS[node.text]
         if node.text in self.variables and node.text:
             variable = self.variables[node.text]
             if not variable.is_atom:
@@ -143,6 +178,10 @@ class Meaning:
                 return node.error(f"'{node.text}' is a value", f"write {variable.name} = {node.text}")
         known = [name for name in (*self.variables, *self.outcomes, *self.definitions) if name]
         otherwise = f"declare it, or use one of: {some_of(known)}" if known else "declare it with 'atoms'"
+        if node.text in self.grid.ontology.individuals:
+            return node.error(f"'{node.text}' is an individual", f"end the query with: for {node.text}")
+        if node.text in self.grid.ontology.roles:
+            return node.error(f"'{node.text}' is a role", f"write, say: {node.text} some true")
         if node.text in known:
             return node.error(f"'{node.text}' is not an outcome or a world", "join events with 'or'")
         return node.error(f"unknown name '{node.text}'", suggestion(node.text, known, otherwise))

@@ -7,9 +7,14 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from exact.core.errors import Location
-from exact.logic.formulas import About, Default, Event, Role
+from exact.logic.formulas import FALSE, TRUE, About, Default, Event, Role
 
 MAX_COUNT = 1000
+CONSTANTS = {
+    prefix + name: event
+    for prefix in ("", "owl:", "http://www.w3.org/2002/07/owl#")
+    for name, event in (("Thing", TRUE), ("Nothing", FALSE))
+}
 
 
 class Fact(NamedTuple):
@@ -45,6 +50,10 @@ class Ontology:
     different: tuple[tuple[str, ...], ...] = ()
     constraints: tuple[Default | About, ...] = ()
 
+    @property
+    def has_assertions(self) -> bool:
+        return bool(self.links or self.same or self.different or any(f.event != TRUE for _, f in self.types))
+
     def above(self, role: Role) -> frozenset[Role]:
         """Return the roles that include this one, itself among them."""
         found, waiting = {role}, [role]
@@ -59,3 +68,6 @@ class Ontology:
     def countable(self, role: Role) -> bool:
         """Tell whether a role includes no transitive one. Counting along any other is undecidable."""
         return all(role.name != outer.name for name in self.transitive for outer in self.above(Role(name)))
+
+
+EMPTY = Ontology()

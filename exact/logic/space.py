@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
 from typing import TypeVar
 
 from exact.core.errors import InputError, Location
 from exact.logic.formulas import Event, Gamble, Sentence, Variable
-from exact.logic.grid import Grid
+from exact.logic.grid import MAX_VARIABLES, Grid
 from exact.logic.meaning import Meaning
-from exact.logic.ontology import Fact
+from exact.logic.ontology import CONSTANTS, EMPTY, Fact, Ontology
 from exact.logic.syntax import Node, Parser, is_name, parse
 from exact.logic.writing import declarations
 
@@ -52,15 +53,15 @@ class Space:
         self._adopt(builder)
 
     def _adopt(self, builder: SpaceBuilder) -> None:
-        self.grid = Grid(builder.grid.variables, builder.facts)
+        self.grid = Grid(builder.variables, builder.facts, builder.ontology)
         self.declared = builder.declared
         self.meaning = Meaning(self.grid, dict(builder.definitions))
 
     @classmethod
-    def of(cls, grid: Grid) -> Space:
-        builder = SpaceBuilder()
-        builder.grid, builder.facts = grid, list(grid.facts)
-        return builder.build()
+    def of(cls, grid: Grid, definitions: Mapping[str, Event | Gamble] | None = None) -> Space:
+        space = cls.__new__(cls)
+        space.grid, space.declared, space.meaning = grid, True, Meaning(grid, definitions or {})
+        return space
 
     @property
     def worlds(self) -> tuple[str, ...]:
@@ -115,11 +116,34 @@ class SpaceBuilder:
     """Collects declarations, definitions and facts, and checks each as it comes."""
 
     def __init__(self) -> None:
-        self.grid = Grid([])
+        self.variables: list[Variable] = []
+        self.ontology = EMPTY
+        self._grid: Grid | None = None
         self.facts: list[Fact] = []
         self.definitions: dict[str, Event | Gamble] = {}
         self.declared = True
         self._taken: set[str] = set()
+
+    @property
+    def meaning(self) -> Meaning:
+        self._grid = self._grid or Grid(self.variables, (), self.ontology)
+        return Meaning(self._grid, self.definitions)
+
+    def adopt(self, ontology: Ontology) -> None:
+        """Take an ontology's classes as atoms, unless they are already, and its class axioms as facts."""
+        self.ontology, self._grid = ontology, None
+        declared = set(self.variables)
+        for name in ontology.classes:
+            if Variable(name) not in declared:
+                self._reserve(_node(name))
+                self._add(Variable(name), _node(name))
+        self.facts += ontology.facts
+
+    def _add(self, variable: Variable, name: Node) -> None:
+        if len(self.variables) >= MAX_VARIABLES:
+            raise name.error(f"there are over {MAX_VARIABLES:,} variables", "use fewer")
+        self.variables.append(variable)
+        self._grid = None
 
     def _reserve(self, name: Node) -> None:
         if name.text in self._taken:
@@ -131,7 +155,7 @@ class SpaceBuilder:
         if name.text or values is None:
             _require_name(name)
             self._reserve(name)
-        elif "" in self.grid.axes:
+        elif any(not variable.name for variable in self.variables):
             raise name.error("there is already a line of outcomes", "list all the outcomes on one line")
         if values is not None and not values:
             raise name.error("there are no values", "list them, as in: variable door: 1 2 3")
@@ -154,32 +178,34 @@ class SpaceBuilder:
         variable = (
             Variable(name.text, tuple(value.text for value in values)) if values else Variable(name.text)
         )
-        try:
-            self.grid = Grid([*self.grid.variables, variable])
-        except InputError as error:
-            raise error.at(name.location) from None
+        self._add(variable, name)
 
     def infer(self, expressions: Iterable[Node], definitions: Mapping[str, Node]) -> None:
         """Take as atoms the names in these sentences and facts, in order of first appearance."""
         self.declared = False
-        spellings: dict[str, str] = {}
+        spellings = {variable.name.casefold(): variable.name for variable in self.variables}
         for name in _names(expressions, definitions):
+            if name.kind != "name":
+                roles = tuple(dict.fromkeys((*self.ontology.roles, name.text)))
+                self.ontology, self._grid = replace(self.ontology, roles=roles), None
+                continue
+            if name.text in self._taken or (self.ontology is not EMPTY and name.text in CONSTANTS):
+                continue
             first = spellings.setdefault(name.text.casefold(), name.text)
             if first != name.text:
                 raise name.error(
                     f"'{name.text}' and '{first}' differ only in letter case",
                     f"write '{first}', or declare both with 'atoms'",
                 )
-            if name.text not in self._taken:
-                self.declare(name)
+            self.declare(name)
 
     def define(self, name: Node, body: Node) -> None:
         _require_name(name)
         self._reserve(name)
-        self.definitions[name.text] = Meaning(self.grid, self.definitions).definition(body)
+        self.definitions[name.text] = self.meaning.definition(body)
 
     def fact(self, body: Node) -> None:
-        self.facts.append(Fact(Meaning(self.grid, self.definitions).event(body), body.location))
+        self.facts.append(Fact(self.meaning.event(body), body.location))
 
     def build(self) -> Space:
         space = Space.__new__(Space)
@@ -211,7 +237,7 @@ def _names(expressions: Iterable[Node], definitions: Mapping[str, Node]) -> Iter
     stack = list(expressions)[::-1]
     while stack:
         node = stack.pop()
-        if node.kind == "name" and node.text not in definitions:
+        if node.kind in ("role", "inverse") or (node.kind == "name" and node.text not in definitions):
             yield node
         elif node.kind == "name" and node.text in unread:
             stack.append(unread.pop(node.text))

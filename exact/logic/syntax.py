@@ -35,7 +35,7 @@ _KINDS = {spelling: kind for kind, spellings in _SPELLINGS.items() for spelling 
 _SYMBOLS = "|".join(map(re.escape, sorted((s for s in _KINDS if not s.isalpha()), key=len, reverse=True)))
 _TOKEN = re.compile(
     rf"""\s+|\#.*|(?P<number>(?>{DECIMAL})(?![\w.]))|(?P<name>\w+'*)"""
-    rf"""|["“](?P<text>[^"“”]*)["”]|(?P<symbol>{_SYMBOLS})|(?P<stray>.)"""
+    rf"""|["“](?P<text>[^"“”]*)["”]|<(?P<iri>[a-z]+:[^\s<>]*)>|(?P<symbol>{_SYMBOLS})|(?P<stray>.)"""
 )
 
 RELATIONS = ("<=", "<", "=", "!=", ">", ">=")
@@ -44,6 +44,10 @@ _POWER = {"<->": 1, "->": 2, "or": 3, "xor": 4, "and": 5, "+": 8, "-": 8, "*": 9
 _POWER |= dict.fromkeys(RELATIONS, _COMPARE)
 _OPERATORS = {"p": "P", "pr": "P", "e": "E"}
 LEAVES = ("name", "number", "text", "true", "false")
+_QUANTIFIERS = ("some", "only", "min", "max", "exactly", "value", "self")
+AXIOMS = ("subclassof", "equivalentto", "disjointwith")
+# Words that may follow a count, and so are not its filler.
+_ENDINGS = ("that", "in", "for", "using", "expect", "printed", "as", *AXIOMS)
 
 
 class Node(NamedTuple):
@@ -87,6 +91,7 @@ def _tokens(line: str, file: str, number: int) -> Iterator[Node]:
             raise InputError(location, "this quotation is never closed", 'add a " at its end')
         if not text.isprintable():
             raise InputError(location, f"there is an invisible character in '{text}'", "remove it")
+        kind = "text" if kind == "iri" else kind
         yield Node(kind if kind in ("text", "number") else _KINDS.get(text.lower(), kind), text, location)
     yield Node("end", "", Location(file, number, len(line.rstrip()) + 1))
 
@@ -195,6 +200,8 @@ class Parser:
             raise self.next.error(f"this is nested more than {MAX_DEPTH} deep", "write it more flatly")
         left = self._operand()
         while True:
+            if self.at("that"):
+                self.tokens[self.position] = self.next._replace(kind="and")
             negated = self.at("not") and self.ahead().text.lower() == "in"
             if (negated or self.at("in")) and weakest < _COMPARE:
                 left = self._membership(left, negated)
@@ -250,11 +257,46 @@ class Parser:
             values = self.listed(self.value, until="}")
             self._closed(token, "}")
             return Node("set", "", location, tuple(values))
+        if token.text.lower() == "inverse" and self.next.kind in ("name", "text", "("):
+            opening = self.take() if self.at("(") else None
+            role = self.prefixed(self.value())
+            if opening:
+                self._closed(opening, ")")
+            return self._restriction(role._replace(kind="inverse"))
         if kind == "name" and self.at("("):
             return self._operator(token)
+        token = self.prefixed(token)
+        if kind in ("name", "text") and self.at(*_QUANTIFIERS):
+            return self._restriction(token._replace(kind="role"))
         if kind == "number" and self.accept("%"):
             return Node("percent", "", location, (token,))
         return token
+
+    def prefixed(self, token: Node) -> Node:
+        """Read on if `token` starts a name such as owl:Thing."""
+        local = self.ahead()
+        touching = local.location.column == token.location.column + len(token.text) + 1
+        if not (token.kind == local.kind == "name" and self.at(":") and touching):
+            return token
+        self.position += 2
+        return Node("text", f"{token.text}:{local.text}", token.location)
+
+    def _restriction(self, role: Node) -> Node:
+        """Read the rest of `hasPart some Wing`, in Manchester syntax."""
+        if self.at("value", "self"):
+            raise self.next.error(
+                f"'{self.next.text}' restrictions are outside the supported logic, SHIQ",
+                "use some, only, min, max or exactly, with a class",
+            )
+        word = self.expect(*_QUANTIFIERS[:5], fix="write, say: hasPart some Wing").text.lower()
+        if word in ("some", "only"):
+            return Node("restriction", word, role.location, (role, self.expression(_NOT)))
+        if not re.fullmatch("[0-9]{1,9}", self.next.text):
+            raise self.unexpected("a whole number", f"write, say: hasPart {word} 2 Wing")
+        count = self.take()
+        qualified = self.next.kind in ("name", "text", "(", "not", "true", "false") and not self.at(*_ENDINGS)
+        filler = self.expression(_NOT) if qualified else Node("true", "true", count.location)
+        return Node("restriction", word, role.location, (role, filler, count))
 
     def _operator(self, name: Node) -> Node:
         if name.text.lower() not in _OPERATORS:

@@ -10,15 +10,20 @@ from exact.logic.formulas import (
     FALSE,
     MIRROR,
     TRUE,
+    About,
     Assertion,
     Assessment,
+    Default,
     Event,
     Gamble,
     Hull,
     Masses,
+    Role,
     Sentence,
+    restriction_of,
 )
 from exact.logic.grid import Grid
+from exact.logic.ontology import Ontology
 from exact.logic.syntax import is_name, is_numeral
 
 _POWER = {"<->": 1, "->": 2, "or": 3, "xor": 4, "and": 5}
@@ -28,15 +33,27 @@ def value_text(value: str) -> str:
     return value if is_name(value) or is_numeral(value) else f'"{value}"'
 
 
+def name_text(name: str) -> str:
+    return name if is_name(name) else f'"{name}"'
+
+
 def event_text(event: Event, within: int = 0) -> str:
     if event in (TRUE, FALSE):
         return "true" if event == TRUE else "false"
+    if event.connective == "min":
+        count, role, filler = restriction_of(event)
+        subject, word = (
+            "inverse " * role.inverted + name_text(role.name),
+            "some" if count == 1 else f"min {count}",
+        )
+        text = f"{subject} {word} {event_text(filler, 6)}"
+        return f"({text})" if within else text
     if event.connective == "not":
         return f"not {event_text(event.parts[0], 6)}"
     if event.connective == "in":
         name, values = event.variable.name, ", ".join(map(value_text, event.values))
         if event.variable.is_atom and event.values == ("1",):
-            return name
+            return name_text(name)
         if len(event.values) == 1:
             return f"{name} = {values}" if name else values
         return f"{name} in {{{values}}}" if name else f"{{{values}}}"
@@ -54,11 +71,15 @@ def _sum_text(gamble: Gamble, template: str) -> str:
     return text.removeprefix(" + ") if text.startswith(" + ") else "-" + text[3:] if text else "0"
 
 
+def gamble_text(gamble: Gamble) -> str:
+    return _sum_text(gamble, "[{}]")
+
+
 def expectation_text(gamble: Gamble, given: Event) -> str:
     bar = "" if given == TRUE else f" | {event_text(given)}"
     if len(gamble) == 1 and gamble[0][0] == 1:
         return f"P({event_text(gamble[0][1])}{bar})"
-    return f"E({_sum_text(gamble, '[{}]')}{bar})"
+    return f"E({gamble_text(gamble)}{bar})"
 
 
 def _subject(assessment: Assessment) -> str:
@@ -86,7 +107,9 @@ def sentence_text(sentence: Sentence) -> str:
 
 def assertion_lines(assertion: Assertion) -> list[str]:
     if isinstance(assertion, Sentence):
-        return [sentence_text(assertion)]
+        return ["default " * isinstance(assertion, Default) + sentence_text(assertion)]
+    if isinstance(assertion, About):
+        return [f"{name_text(assertion.individual)}: {sentence_text(assertion.sentence)}"]
     if isinstance(assertion, Masses):
         return [f"mass {event_text(event)} = {written(mass)}" for event, mass, _ in assertion.focal]
     if isinstance(assertion, Hull):
@@ -104,10 +127,30 @@ def declarations(grid: Grid) -> list[str]:
     lines = []
     for atoms, group in groupby(grid.variables, lambda variable: variable.is_atom):
         if atoms:
-            lines.append("atoms " + " ".join(variable.name for variable in group))
+            lines.append("atoms " + " ".join(name_text(variable.name) for variable in group))
             continue
         for name, values in group:
             lines.append(
                 f"variable {name}: {_values_text(values)}" if name else f"outcomes {_values_text(values)}"
             )
-    return lines + [f"fact {event_text(fact.event)}" for fact in grid.facts]
+    return lines + _frames(grid.ontology) + [f"fact {event_text(fact.event)}" for fact in grid.facts]
+
+
+def _frames(ontology: Ontology) -> list[str]:
+    """Write, in Manchester syntax, what an ontology says beyond its facts."""
+
+    def role(each: Role) -> str:
+        return "inverse " * each.inverted + each.name
+
+    lines = [f"ObjectProperty: {name}" for name in ontology.roles]
+    lines += [f"ObjectProperty: {name} Characteristics: Transitive" for name in ontology.transitive]
+    lines += [
+        f"ObjectProperty: {inner.name} SubPropertyOf: {role(outer.inverse if inner.inverted else outer)}"
+        for inner, outer in ontology.inclusions
+    ]
+    lines += [f"Individual: {name} Types: {event_text(fact.event)}" for name, fact in ontology.types]
+    for first, link, second in ontology.links:
+        subject, other = (second, first) if link.inverted else (first, second)
+        lines.append(f"Individual: {subject} Facts: {link.name} {other}")
+    lines += [f"SameIndividual: {', '.join(pair)}" for pair in ontology.same]
+    return lines + [f"DifferentIndividuals: {', '.join(group)}" for group in ontology.different]

@@ -70,6 +70,7 @@ def require_distortion(
     if radius < 0 or (radius > 1 and model != "pari-mutuel"):
         limits = "0 or more" if model == "pari-mutuel" else "from 0 to 1"
         raise InputError(given, f"a set cannot be distorted by {written(radius)}", f"give a number {limits}")
+    grid.require_listed("'distort'", named)
     if -1 in SIGNS[model] and grid.size > MAX_WORLDS:
         raise InputError(
             named, f"{model} takes at most {MAX_WORLDS:,} worlds", "use fewer atoms, or linear-vacuous"

@@ -17,6 +17,7 @@ MAX_WORLDS, MAX_LISTED = 20, 16
 def require_few_worlds(
     grid: Grid, what: str, location: Location | None = None, most: int = MAX_WORLDS
 ) -> None:
+    grid.require_listed(what, location)
     if (count := grid.possible.bit_count()) > most:
         raise InputError(
             location,

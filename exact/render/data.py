@@ -10,6 +10,9 @@ from exact.core.errors import NoAnswer
 from exact.core.numbers import Enclosure, Real, written
 from exact.credal.answers import Bounds, Comparison, Decision
 from exact.credal.distribution import Distribution
+from exact.decision.rules import Best, Option
+from exact.defaults.lexicographic import LexBounds
+from exact.defaults.partition import Partition
 from exact.lower.coherence import Coherence, Correction
 from exact.lower.probability import Monotonicity
 from exact.worksheet.worksheet import EXTRA_QUERY, Reply
@@ -58,8 +61,24 @@ def _correction(correction: Correction) -> Json:
         "line": location and location.line,
         "stated": stated,
         "sentence": corrected,
-        **_value(bounds)["value"],
+        **_bounds(bounds),
     }
+
+
+def _bounds(bounds: Bounds) -> Json:
+    ends = {"lower": number_data(bounds.lower), "upper": number_data(bounds.upper)}
+    return ends | {"lower_open": bounds.lower_open, "upper_open": bounds.upper_open}
+
+
+def _overridden(bounds: Bounds) -> Json:
+    if not isinstance(bounds, LexBounds):
+        return {}
+    return {"overridden": [culprit.text.removeprefix("default ") for culprit in bounds.overridden]}
+
+
+def _option(option: Option) -> Json:
+    name, bounds, chosen, reason = option
+    return {"name": name, **_bounds(bounds), "chosen": chosen, "reason": reason} | _overridden(bounds)
 
 
 def _value(value: Any) -> Json:
@@ -68,8 +87,11 @@ def _value(value: Any) -> Json:
             {} if value.grounds is None else _conflict(value.grounds)
         )
     if isinstance(value, Bounds):
-        ends = {"lower": number_data(value.lower), "upper": number_data(value.upper)}
-        return {"value": ends | {"lower_open": value.lower_open, "upper_open": value.upper_open}}
+        return {"value": _bounds(value)} | _overridden(value)
+    if isinstance(value, Partition):
+        return {"value": value.layers}
+    if isinstance(value, Best):
+        return {"value": value.names, "choices": list(map(_option, value.options))}
     if isinstance(value, dict):
         return {"value": [{"event": list(worlds)} | _entry(entry) for worlds, entry in value.items()]}
     if isinstance(value, Monotonicity) and not value:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import textwrap
 from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from fractions import Fraction
 from typing import Any
 
@@ -14,8 +14,11 @@ from exact.claims.claim import PROVED, REFUTED, REPRODUCED, Verdict
 from exact.claims.judge import Judgement
 from exact.core.errors import NoAnswer, printable
 from exact.core.numbers import Enclosure, approximately, written
-from exact.credal.answers import Bounds, Comparison, Decision
+from exact.credal.answers import Bounds, Comparison, Culprit, Decision
 from exact.credal.distribution import Distribution
+from exact.decision.rules import Best
+from exact.defaults.lexicographic import LexBounds
+from exact.defaults.partition import Partition
 from exact.logic.space import Space
 from exact.lower.coherence import Coherence
 from exact.lower.probability import braces
@@ -58,6 +61,12 @@ def _witness(label: str, state: Distribution) -> list[str]:
     names = " ".join(variable.name or "outcome" for variable in state.space.grid.variables)
     if not names:
         return []
+    grid = state.space.grid
+    if not grid.separator and (len(grid.shape) > 24 or grid.ontology.classes):
+        worlds = ((grid.coordinates(world), p) for world, p in state.masses.items())
+        true = (([v.name for v, x in zip(grid.variables, w, strict=True) if not x], p) for w, p in worlds)
+        listed = ", ".join(f"{braces(tuple(atoms))}: {written(p)}" for atoms, p in true)
+        return _wrapped(f"{label} (each world as its true atoms):  {listed}")
     over = f" (over {names})" if names != "outcome" else ""
     return _wrapped(f"{label}{over}:  {_support(state)}")
 
@@ -75,18 +84,20 @@ def _columns(rows: Sequence[Sequence[str]], justify: Callable[[str, int], str]) 
     return [_dim(header), *body]
 
 
+def _cited(culprits: Iterable[Culprit], main_file: str) -> Iterator[str]:
+    for text, place in culprits:
+        if place is None:
+            yield printable(f"  {text}")
+        else:
+            where = (
+                f"line {place.line}" if place.file == main_file and place.line else place._replace(column=0)
+            )
+            yield printable(f"  {where}:  {text}")
+
+
 def _conflict(decision: Decision, main_file: str) -> list[str]:
-    lines = ["these cannot all hold:"] if len(decision.conflict) > 1 else ["this cannot hold:"]
-    for text, place in decision.conflict:
-        where = (
-            ""
-            if place is None
-            else f"line {place.line}"
-            if place.file == main_file
-            else f"{place.file}:{place.line}"
-        )
-        lines.append(printable(f"  {where}:  {text}" if where else f"  {text}"))
-    return lines if decision.conflict else []
+    heading = "these cannot all hold:" if len(decision.conflict) > 1 else "this cannot hold:"
+    return [heading, *_cited(decision.conflict, main_file)] if decision.conflict else []
 
 
 def _decimals(bounds: Bounds) -> str:
@@ -104,7 +115,21 @@ def _value(value: Any, kind: str, main_file: str) -> tuple[str, list[str]]:
             value.grounds, main_file
         )
     if isinstance(value, Bounds):
-        return str(value) + _decimals(value), []
+        overridden = value.overridden if isinstance(value, LexBounds) else ()
+        return str(value) + _decimals(value), ["overridden:", *_cited(overridden, main_file)] * bool(
+            overridden
+        )
+    if isinstance(value, Partition):
+        listed = (
+            f"{'' if i else rank:>2}  {text}"
+            for rank, layer in enumerate(value)
+            for i, text in enumerate(layer)
+        )
+        return f"{len(value)} layer{'s' * (len(value) != 1)}", list(map(printable, listed))
+    if isinstance(value, Best):
+        options = ([o.name, str(o.bounds), "in" if o.chosen else "out", o.reason] for o in value.options)
+        table = [["choice", "expected utility", "", "why"], *(list(map(printable, row)) for row in options)]
+        return printable(str(value)), _columns(table, str.ljust)
     if isinstance(value, dict):
         header = ["event", "lower", "upper"] if kind == "table" else ["event", "mass"]
         rows = (
@@ -114,7 +139,7 @@ def _value(value: Any, kind: str, main_file: str) -> tuple[str, list[str]]:
     if isinstance(value, Coherence) and value.corrections:
         return "false", [printable(f"{c.stated}  should be  {c.corrected}") for c in value.corrections]
     if isinstance(value, Decision):
-        label = "counterexample" if kind == "entails" else "witness"
+        label = "counterexample" if kind.endswith("entails") else "witness"
         return str(value), _conflict(value, main_file) if value.witness is None else _witness(
             label, value.witness
         )

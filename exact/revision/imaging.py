@@ -23,6 +23,7 @@ from exact.solve.tables import Array, distinct, form_from, integer_type, tabulat
 
 class Imaging(Step):
     def __init__(self, grid: Grid, event: Event, distance: Distance) -> None:
+        grid.require_listed("imaging")
         super().__init__(grid, event)
         self.weights = distance.weights_on(grid)
         self.pairs = {(grid.world(a), grid.world(b)): length for (a, b), length in distance.pairs.items()}

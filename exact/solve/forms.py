@@ -7,16 +7,17 @@ from fractions import Fraction
 from math import gcd
 
 from exact.core.numbers import integers
+from exact.logic.grid import Region
 
-# Maps a set of columns, as a bit mask, to the coefficient of its total mass.
-Form = Mapping[int, Fraction]
+# Maps a set of columns to the coefficient of its total mass.
+Form = Mapping[Region, Fraction]
 # Maps a column to its mass, and leaves out the zeros.
 Measure = Mapping[int, Fraction]
 
 
 def combined(terms: Iterable[tuple[Fraction | int, Form]]) -> Form:
     """Return the linear combination of some forms."""
-    total: dict[int, Fraction] = {}
+    total: dict[Region, Fraction] = {}
     for weight, form in terms:
         for mask, coefficient in form.items():
             total[mask] = total[mask] + weight * coefficient if mask in total else weight * coefficient

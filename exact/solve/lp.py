@@ -4,12 +4,15 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from fractions import Fraction
+from functools import cache
+from itertools import chain
 from typing import NamedTuple
 
 from exact.core.numbers import integers
+from exact.logic.grid import Region, members
 from exact.solve.forms import Constraint, Form, Measure
-from exact.solve.program import Basis, Program, Row
-from exact.solve.simplex import LISTED, Outcome, simplex
+from exact.solve.program import Basis, Columns, Listed, Program, Row
+from exact.solve.simplex import Outcome, simplex
 
 # With at most this many rows on a few columns, exact pivots beat starting HiGHS.
 _FEW_ROWS = 10
@@ -23,7 +26,14 @@ class Optimum(NamedTuple):
     multipliers: list[Fraction]
 
 
-def find(constraints: Sequence[Constraint], allowed: int, hint: Iterable[int] = ()) -> Outcome:
+class Conflict(NamedTuple):
+    """Groups that cannot all hold, and for each a measure that meets the others."""
+
+    groups: list[int]
+    without: list[Measure]
+
+
+def find(constraints: Sequence[Constraint], allowed: int | Columns, hint: Iterable[int] = ()) -> Outcome:
     """Return a measure on the `allowed` columns that meets all the constraints, strict ones included.
 
     If there is none, the sum of multiplier times form is nowhere positive, although it gives
@@ -39,7 +49,11 @@ def find(constraints: Sequence[Constraint], allowed: int, hint: Iterable[int] = 
 
 
 def minimise(
-    objective: Form, unit: Form, constraints: Sequence[Constraint], allowed: int, hint: Iterable[int] = ()
+    objective: Form,
+    unit: Form,
+    constraints: Sequence[Constraint],
+    allowed: int | Columns,
+    hint: Iterable[int] = (),
 ) -> Optimum | None:
     """Minimise `objective` where `unit` is 1, reading strict constraints as weak. It must be bounded."""
     cost, normaliser = Constraint(objective, ">="), Constraint(unit, "=")
@@ -84,47 +98,78 @@ def never_positive(
     return sorted(set(range(len(forms))) - set(open_))
 
 
-def _solve(cost: Mapping[int, int], rows: Sequence[Row], allowed: int, hint: Iterable[int]) -> Outcome:
-    """Where rows far outnumber columns, as in the core of a lower probability, add them only when broken."""
-    width = allowed.bit_count()
-    if width > LISTED or len(rows) <= 4 * width + 64:
-        return _solve_all(Program(cost, rows, allowed), hint)
-    chosen = [i for i, row in enumerate(rows) if row.bound or row.equality]
+def minimal_conflict(
+    groups: Mapping[int, Sequence[Constraint]],
+    fixed: Sequence[Constraint],
+    find: Callable[[Sequence[Constraint]], Outcome],
+) -> Conflict | Measure:
+    """Return groups that cannot hold with `fixed`, of which none can be spared; or a measure that meets all."""
+
+    def attempt(keys: Sequence[int]) -> tuple[Measure | None, list[int]]:
+        measure, multipliers = find([*(c for key in keys for c in groups[key]), *fixed])
+        owners = (key for key in keys for _ in groups[key])
+        return measure, sorted({owner for owner, y in zip(owners, multipliers, strict=False) if y})
+
+    measure, conflict = attempt(list(groups))
+    if measure is not None:
+        return measure
+    # Drop one group at a time. Each new refutation drops all those that it does not use.
+    without: dict[int, Measure] = {}
+    while untried := [key for key in conflict if key not in without]:
+        measure, used = attempt([key for key in conflict if key != untried[-1]])
+        if measure is None:
+            conflict = used
+        else:
+            without[untried[-1]] = measure
+    return Conflict(conflict, [without[key] for key in conflict])
+
+
+def _solve(
+    cost: Mapping[Region, int], rows: Sequence[Row], allowed: int | Columns, hint: Iterable[int]
+) -> Outcome:
+    """Where few of many rows matter, as in the core of a lower probability, add them only when broken."""
+    source = Listed(allowed) if isinstance(allowed, int) else allowed
+    columns = source.prepare(chain(cost, *(row.terms for row in rows)), hint)
+    if not source.crowded(len(rows)):
+        return _solve_all(Program(cost, rows, source), columns)
+    chosen, columns = [i for i, row in enumerate(rows) if row.bound], []
     while True:
-        measure, duals = _solve_all(Program(cost, [rows[i] for i in chosen], allowed), hint)
-        broken = [] if measure is None else _most_broken(rows, measure)[: width + 1]
+        measure, duals = _solve_all(Program(cost, [rows[i] for i in chosen], source), columns)
+        broken = [] if measure is None else _most_broken(rows, measure, source)
         if not broken:
             multipliers = [Fraction(0)] * len(rows)
             for i, dual in zip(chosen, duals, strict=True):
                 multipliers[i] = dual
             return Outcome(measure, multipliers)
-        chosen += broken
+        chosen += broken if source.few is None else broken[: len(source.few) + 1]
+        columns = list(measure or ())
 
 
-def _most_broken(rows: Sequence[Row], measure: Measure) -> list[int]:
-    masses, denominator = integers(measure.values())
-    support, known = sum(1 << j for j in measure), {0: 0}
+def _most_broken(rows: Sequence[Row], measure: Measure, source: Columns) -> list[int]:
+    (masses, denominator), truth = integers(measure.values()), source.truth(list(measure))
 
-    def mass(mask: int) -> int:
-        if mask not in known:
-            known[mask] = sum(m for j, m in zip(measure, masses, strict=True) if mask >> j & 1)
-        return known[mask]
+    @cache
+    def mass(region: Region) -> int:
+        table = truth(region)
+        return table and sum(masses[k] for k in members(table))
 
     slacks = (
-        sum(c * mass(mask & support) for mask, c in row.terms.items()) - row.bound * denominator
-        for row in rows
+        sum(c * mass(region) for region, c in row.terms.items()) - row.bound * denominator for row in rows
     )
     broken = {
-        i: Fraction(slack, max(map(abs, rows[i].terms.values())))
+        i: Fraction(-abs(slack), max(map(abs, rows[i].terms.values())))
         for i, slack in enumerate(slacks)
-        if slack < 0
+        if slack < 0 or (slack and rows[i].equality)
     }
     return sorted(broken, key=broken.__getitem__)
 
 
-def _solve_all(program: Program, hint: Iterable[int]) -> Outcome:
-    if not program.width or (program.width <= LISTED and len(program.rows) <= _FEW_ROWS):
-        return simplex(program, Basis([], []))
+def _solve_all(program: Program, hint: Sequence[int]) -> Outcome:
+    source = program.source
+    # Pricing a long list costs more than starting HiGHS, which needs fewer rounds of it.
+    cheap_rounds = source.few is not None or not isinstance(source, Listed)
+    if source.few == [] or (cheap_rounds and len(program.rows) <= _FEW_ROWS):
+        return simplex(program, Basis([], []), hint)
     from exact.solve.proposal import propose
 
     return simplex(program, propose(program, hint))

@@ -2,18 +2,83 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, NamedTuple, Protocol
+
+from exact.logic.grid import Region, members
 
 if TYPE_CHECKING:
-    from exact.solve.tables import TruthTables
+    from exact.solve.tables import Array
+
+# Up to this many columns are simply listed.
+LISTED = 64
+
+
+class Tables(Protocol):
+    """Some regions' truth values, column by column. A price is the sum of the weights of those that hold."""
+
+    def entries(self, columns: Sequence[int]) -> Array:
+        """Return a row of zeros and ones for each of these columns."""
+
+    def proposals(self, weights: Array, below: float, turn: int) -> Iterator[list[int]]:
+        """Yield batches of columns that floats price under `below`, the easiest to find first."""
+
+    def negative(self, weights: Sequence[int]) -> int | None:
+        """Return a column whose exact price is negative, or None if there is none."""
+
+
+class Columns(Protocol):
+    """A source of columns."""
+
+    everything: Region
+    # All the columns, if they are few.
+    few: list[int] | None
+
+    def sparse(self, region: Region) -> tuple[Region, bool]:
+        """Return the region, or its complement if that is the smaller, and whether it is the complement."""
+
+    def tables(self, regions: Sequence[Region]) -> Tables: ...
+
+    def truth(self, columns: Sequence[int]) -> Callable[[Region], int]:
+        """Return a function that gives a region as a bit mask over just these columns, in this order."""
+
+    def prepare(self, regions: Iterable[Region], hint: Iterable[int]) -> list[int]:
+        """Get ready for a program about these regions, and return the hinted columns that it may use."""
+
+    def crowded(self, rows: int) -> bool:
+        """Tell whether so many rows are better added only when a solution breaks them."""
+
+
+class Listed:
+    """The columns of a bit mask."""
+
+    def __init__(self, allowed: int) -> None:
+        self.everything, self.width = allowed, allowed.bit_count()
+        self.few = list(members(allowed)) if self.width <= LISTED else None
+
+    def sparse(self, region: int) -> tuple[int, bool]:
+        return (self.everything ^ region, True) if 2 * region.bit_count() > self.width else (region, False)
+
+    def tables(self, regions: Sequence[int]) -> Tables:
+        from exact.solve.tables import TruthTables
+
+        return TruthTables(self.everything, regions)
+
+    def truth(self, columns: Sequence[int]) -> Callable[[int], int]:
+        return lambda mask: sum(1 << k for k, column in enumerate(columns) if mask >> column & 1)
+
+    def prepare(self, regions: Iterable[int], hint: Iterable[int]) -> list[int]:
+        return list(hint)
+
+    def crowded(self, rows: int) -> bool:
+        return self.width <= LISTED and rows > 4 * self.width + 64
 
 
 class Row(NamedTuple):
     """`terms >= bound`, or `terms = bound`. A term is a set of columns, and its coefficient."""
 
-    terms: Mapping[int, int]
+    terms: Mapping[Region, int]
     bound: int
     equality: bool
 
@@ -26,21 +91,22 @@ class Basis(NamedTuple):
 
 
 class Program:
-    """Minimise `cost` over non-negative masses on the `allowed` columns, subject to `rows`."""
+    """Minimise `cost` over non-negative masses on the columns of `source`, subject to `rows`."""
 
-    def __init__(self, cost: Mapping[int, int], rows: Sequence[Row], allowed: int) -> None:
-        self.rows, self.allowed, self.width = rows, allowed, allowed.bit_count()
+    def __init__(self, cost: Mapping[Region, int], rows: Sequence[Row], source: Columns) -> None:
+        self.rows, self.source = rows, source
         self.has_cost = bool(cost)
         # The first table is that of all columns. A table that is mostly ones is replaced by its
         # complement, which makes the matrix sparse, and HiGHS twice as fast.
-        position = {allowed: 0}
+        position = {source.everything: 0}
         self.lines: list[dict[int, int]] = []
         for terms in (*(row.terms for row in rows), cost):
             line = {0: 0}
-            for mask, coefficient in terms.items():
-                if 2 * mask.bit_count() > self.width:
+            for region, coefficient in terms.items():
+                mask, complemented = source.sparse(region)
+                if complemented:
                     line[0] += coefficient
-                    mask, coefficient = allowed ^ mask, -coefficient
+                    coefficient = -coefficient
                 if mask:
                     table = position.setdefault(mask, len(position))
                     line[table] = line.get(table, 0) + coefficient
@@ -54,14 +120,12 @@ class Program:
                 self._uses[table].append((i, coefficient))
 
     @cached_property
-    def tables(self) -> TruthTables:
-        from exact.solve.tables import TruthTables
-
-        return TruthTables(self.allowed, self.masks)
+    def tables(self) -> Tables:
+        return self.source.tables(self.masks)
 
     def entries(self, columns: Sequence[int]) -> list[list[int]]:
         """Return each column's coefficient in every row, and last its cost."""
-        if self.allowed.bit_length() <= 256 or not columns:
+        if not columns or (isinstance(self.source, Listed) and self.source.everything.bit_length() <= 256):
             patterns = [[mask >> column & 1 for mask in self.masks] for column in columns]
         else:
             patterns = self.tables.entries(columns).tolist()

@@ -12,8 +12,6 @@ from exact.solve.program import Basis, Program
 
 _TOLERANCE = 1e-9
 _PENALTY = 100.0
-_BLOCKS = 64
-_SAMPLE = 2**14
 _INFINITY = highspy.kHighsInf
 _OPTIONS = {
     "output_flag": False,
@@ -112,11 +110,7 @@ class _Master:
             duals = np.array(self.highs.getSolution().row_dual)
             prices = np.append(-duals[:-1], weight) @ self.matrix
             prices[0] = -duals[-1]
-            # Of many columns, a sample usually has some that improve. The stride is odd, to vary every atom.
-            stride = self.program.width // _SAMPLE | 1
-            samples = [slice(len(self.columns) % stride, None, stride)] * (stride > 1) + [slice(None)]
-            tables = self.program.tables
-            if not any(self.add(tables.cheap(prices, -_TOLERANCE, _BLOCKS, among)) for among in samples):
+            if not any(map(self.add, self.program.tables.proposals(prices, -_TOLERANCE, len(self.columns)))):
                 return True
 
     def feasible(self) -> bool:

@@ -6,17 +6,15 @@ and then the cost.
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from fractions import Fraction
 from operator import mul
 from typing import NamedTuple
 
 from exact.core.deadline import check_time
-from exact.logic.grid import members
 from exact.solve.matrices import Square, independent
 from exact.solve.program import Basis, Program
 
-# Up to this many columns are simply listed.
-LISTED = 64
 # After this many pivots without progress, Bland's rule takes over, which cannot cycle.
 _PATIENCE = 40
 
@@ -28,17 +26,18 @@ class Outcome(NamedTuple):
     multipliers: list[Fraction]
 
 
-def simplex(program: Program, start: Basis) -> Outcome:
-    return _Simplex(program, start).run()
+def simplex(program: Program, start: Basis, hint: Sequence[int] = ()) -> Outcome:
+    return _Simplex(program, start, hint).run()
 
 
 class _Simplex:
     """Variables are numbered: first each row's slack, then the columns in the order they were met."""
 
-    def __init__(self, program: Program, start: Basis) -> None:
+    def __init__(self, program: Program, start: Basis, hint: Sequence[int]) -> None:
         self.program, self.height = program, len(program.rows)
-        self.complete = program.width <= LISTED
-        self.pool = list(members(program.allowed)) if self.complete else list(start.columns)
+        few = program.source.few
+        self.complete = few is not None
+        self.pool = [*start.columns, *hint] if few is None else few
         self.entries = program.entries(self.pool)
         self.basic = [self.pool.index(column) for column in start.columns]
         self.tight = list(start.rows)

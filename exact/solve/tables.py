@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from fractions import Fraction
 from functools import lru_cache
 from typing import Any
@@ -18,7 +18,8 @@ Array = NDArray[Any]
 # Row b says which of eight truth tables the byte b selects.
 _BITS = (np.arange(256)[:, None] >> np.arange(8)) & 1
 _ALL = slice(None)
-_PIECE = 2**14
+_PIECE = _SAMPLE = 2**14
+_BLOCKS = 64
 
 
 def unpacked(mask: int, size: int) -> Array:
@@ -120,10 +121,17 @@ class TruthTables:
                 piece += lookup.take(group[start : start + _PIECE].astype(np.intp))
         return total
 
-    def cheap(self, weights: Array, below: float, blocks: int, among: slice) -> list[int]:
+    def proposals(self, weights: Array, below: float, turn: int) -> Iterator[list[int]]:
+        # Of many columns, a sample usually has some that improve. The stride is odd, to vary every atom.
+        stride = len(self.columns) // _SAMPLE | 1
+        if stride > 1:
+            yield self._cheap(weights, below, slice(turn % stride, None, stride))
+        yield self._cheap(weights, below, _ALL)
+
+    def _cheap(self, weights: Array, below: float, among: slice) -> list[int]:
         """Propose columns priced under `below`, in floats: the best of each block, since variety helps."""
         prices = self._prices(weights, among)
-        width = -(-len(prices) // blocks)
+        width = -(-len(prices) // _BLOCKS)
         if len(prices) % width:
             prices = np.append(prices, np.full(-len(prices) % width, np.inf))
         best = prices.reshape(-1, width).argmin(axis=1) + np.arange(0, len(prices), width)

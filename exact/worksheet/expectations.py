@@ -15,6 +15,7 @@ from exact.credal.sets import CredalSet
 from exact.logic.grid import members
 from exact.logic.meaning import Meaning, require_ordered
 from exact.logic.syntax import Node, Parser, parse
+from exact.logic.writing import sentence_text
 
 T = TypeVar("T")
 
@@ -164,6 +165,37 @@ def sentences(parser: Parser, meaning: Meaning, about: bool) -> Test:
         nodes.append(parser.expression())
     typed = [meaning.sentence(parse(node.text) if node.kind == "text" else node) for node in nodes]
     return lambda _, beliefs: beliefs == CredalSet(space=beliefs.space).constrain(*typed)
+
+
+def names(parser: Parser, meaning: Meaning, about: bool) -> Test:
+    """Read names in any order, with or without brackets around them."""
+    closing = _CLOSING[parser.take().kind] if parser.at(*_CLOSING) else None
+    expected = {parser.value().text}
+    while parser.accept(",") or not (parser.done or parser.at("as", "expect", "printed", *_CLOSING.values())):
+        expected.add(parser.value().text)
+    if closing:
+        parser.expect(closing, fix="close the list")
+    return lambda answer, _: set(answer) == expected
+
+
+def layers(parser: Parser, meaning: Meaning, about: bool) -> Test:
+    """Read each layer's size, or its defaults in braces."""
+
+    def layer() -> int | set[str]:
+        if not parser.at("{", "["):
+            return int(meaning.number(parser.expression()))
+        closing = _CLOSING[parser.take().kind]
+        defaults = parser.listed(lambda: sentence_text(meaning.sentence(parser.expression())), until=closing)
+        parser.expect(closing, fix="close the layer")
+        return set(defaults)
+
+    expected = [layer()]
+    while parser.accept(","):
+        expected.append(layer())
+    return lambda answer, _: (
+        len(answer) == len(expected)
+        and all(wanted in (len(found), set(found)) for wanted, found in zip(expected, answer, strict=True))
+    )
 
 
 def _words(meanings: dict[str, str]) -> Reader:

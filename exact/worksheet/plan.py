@@ -10,8 +10,9 @@ from typing import NamedTuple, cast
 
 from exact.core.errors import InputError, Location, some_of, suggestion
 from exact.credal.sets import CredalSet
+from exact.defaults.individuals import about
 from exact.logic.assertions import read_assertions
-from exact.logic.formulas import Assertion, Hull
+from exact.logic.formulas import About, Assertion, Hull
 from exact.logic.meaning import Meaning
 from exact.logic.space import Space, SpaceBuilder
 from exact.logic.syntax import Node
@@ -20,12 +21,14 @@ from exact.lower.neighbourhoods import MODELS, Model, distort, majorize, require
 from exact.lower.positions import require_few_worlds
 from exact.revision.distance import Distance, positive, require_variable, with_pair
 from exact.revision.methods import METHODS, require_method, revise
-from exact.worksheet.queries import Query, read_query
+from exact.worksheet.ontologies import gathered_ontology
+from exact.worksheet.queries import Choices, Query, read_query
 from exact.worksheet.statements import Statement
 
 MAX_STEPS = 1000
 
 _DECLARATIONS = ("atoms", "variable", "outcomes")
+_ONTOLOGIES = ("ontology", "frames")
 _STEPS = ("revise", "condition", "majorize", "distort", "save", "restore")
 _CONVEX_ONLY = ("vertices", "boundary", "maxent", "base", "compare")
 
@@ -78,6 +81,10 @@ class Item(NamedTuple):
     # The steps since the query before.
     headings: tuple[Heading, ...]
 
+    def subject(self) -> CredalSet:
+        """Return the set that the query is about."""
+        return about(self.beliefs(), self.query.individual) if self.query.individual else self.beliefs()
+
 
 class Plan:
     def __init__(self, statements: Sequence[Statement]) -> None:
@@ -94,7 +101,13 @@ class Plan:
         self._weights: dict[str, Fraction] = {}
         self._pairs: dict[tuple[str, str], Fraction] = {}
         self._earlier_pairs: dict[tuple[str, str], Fraction] = {}
-        if not any(statement.kind in _DECLARATIONS for statement in statements):
+        self._choices = Choices({}, [], [])
+        if sources := [s.parts[0] for s in statements if s.kind in _ONTOLOGIES]:
+            self._builder.adopt(gathered_ontology(sources))
+            ontology = self._builder.ontology
+            stated = (each.individual for each in ontology.constraints if isinstance(each, About))
+            self._choices.individuals.extend((*stated, *ontology.individuals))
+        if not any(statement.kind in (*_DECLARATIONS, "ontology") for statement in statements):
             self._builder.infer(
                 (s.parts[0] for s in statements if s.kind in ("sentence", "fact")),
                 {s.parts[0].text: s.parts[1] for s in statements if s.kind == "define"},
@@ -104,6 +117,9 @@ class Plan:
             if statement.kind in _DECLARATIONS:
                 # Ahead of the sentences before it, which nothing has yet asked about.
                 self._declare(statement)
+                continue
+            if statement.kind in _ONTOLOGIES:
+                self._require_early(statement)
                 continue
             waiting.append(statement)
             if statement.kind in ("query", *_STEPS):
@@ -142,29 +158,52 @@ class Plan:
                 self._state([statement.parts[0] for statement in group])
             elif kind not in ("fact", "define"):
                 for statement in group:
-                    {"distance": self._distance, "query": self._query}.get(kind, self._step)(statement)
+                    readers = {"distance": self._distance, "query": self._query}
+                    readers |= dict.fromkeys(("act", "utility"), self._choice)
+                    try:
+                        readers.get(kind, self._step)(statement)
+                    except InputError as error:
+                        raise error.at(statement.location) from None
         statements.clear()
 
     def _state(self, nodes: Sequence[Node]) -> None:
         for node in nodes:
             if node.kind == "hull":
                 self.space.require_declared("'hull'", node.location)
-        self._sentences += read_assertions(self._meaning, nodes)
+            if node.kind in ("hull", "mass"):
+                self.space.grid.require_listed(f"'{node.kind}'", node.location)
+            if node.kind == "default":
+                self._require_early(node)
+        stated = list(read_assertions(self._meaning, nodes))
+        self._sentences += stated
+        self._choices.individuals.extend(each.individual for each in stated if isinstance(each, About))
+
+    def _choice(self, statement: Statement) -> None:
+        *name, body = statement.parts
+        gamble = self._meaning.gamble(body)
+        if name:
+            self._choices.acts[name[0].text] = gamble
+        else:
+            self._choices.utilities.append(gamble)
 
     def _query(self, statement: Statement) -> None:
-        query = read_query(statement.parser, self.space, self._meaning, self._restored)
+        query = read_query(statement.parser, self.space, self._meaning, self._restored, self._choices)
         self.items.append(Item(query, self.current(), tuple(self._headings)))
         self._headings.clear()
         if query.kind in _CONVEX_ONLY:
+            self.space.grid.require_listed(f"'{query.kind}'", query.location)
             self.current().require_convex(f"'{query.kind}'", query.location)
 
-    def _reshape(self, statement: Statement) -> None:
+    def _require_early(self, statement: Statement | Node) -> None:
         if self._first_step is not None:
             raise InputError(
                 statement.location,
                 f"'{statement.kind}' comes after the first step, at line {self._first_step.line}",
                 "move it above that step",
             )
+
+    def _reshape(self, statement: Statement) -> None:
+        self._require_early(statement)
         if any(isinstance(assertion, Hull) for assertion in self._sentences):
             problem = f"'{statement.kind}' changes the worlds, after 'hull' has listed them"
             raise InputError(statement.location, problem, "move it above that line")

@@ -5,13 +5,18 @@ from __future__ import annotations
 import re
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 from exact.claims.claim import ID
 from exact.core.errors import Location, suggestion
 from exact.credal.sets import CredalSet
 from exact.credal.steps import maxent
-from exact.logic.formulas import TRUE
+from exact.decision.choices import best
+from exact.decision.rules import RULES, require_rule
+from exact.defaults.individuals import individual_named
+from exact.defaults.lexicographic import lex_consistent, lex_entails, lex_expectation
+from exact.defaults.partition import z_partition
+from exact.logic.formulas import TRUE, Event, Gamble
 from exact.logic.meaning import Meaning
 from exact.logic.space import Space
 from exact.logic.syntax import Node, Parser
@@ -25,8 +30,10 @@ from exact.worksheet.expectations import Expectation, Reader, read_expectation
 
 Ask = Callable[[CredalSet], Any]
 Lazy = Callable[[], CredalSet]
+# A kind of query, its call, how its value is written, and which notion it means.
+Question = tuple[str, Ask, Reader, str]
 
-_UNSUPPORTED = "why repair zpartition lex best contexts when"
+_UNSUPPORTED = "why repair contexts when"
 
 # Each query without an argument: its call, how its value is written, and what it means here.
 _PLAIN: dict[str, tuple[Ask, Reader, str]] = {
@@ -45,6 +52,7 @@ _PLAIN: dict[str, tuple[Ask, Reader, str]] = {
         expectations.masses,
         "of the lower envelope",
     ),
+    "zpartition": (z_partition, expectations.layers, "Lukasiewicz's layers of defaults, lowest first"),
     "coherent": (
         coherent,
         expectations.truth,
@@ -65,16 +73,38 @@ class Query:
     expected: Expectation | None = None
     printed: Expectation | None = None
     id: str | None = None
+    individual: str | None = None
+
+    @property
+    def plain(self) -> bool:
+        """Whether the query takes the defaults for plain sentences."""
+        return not self.kind.startswith(("lex", "zpartition", "best"))
 
 
-def read_query(parser: Parser, space: Space, meaning: Meaning, saved: Callable[[Node], Lazy]) -> Query:
+class Choices(NamedTuple):
+    """What the lines so far give to choose from."""
+
+    acts: dict[str, Gamble]
+    utilities: list[Gamble]
+    individuals: list[str]
+
+
+def read_query(
+    parser: Parser, space: Space, meaning: Meaning, saved: Callable[[Node], Lazy], choices: Choices
+) -> Query:
     start = parser.next
-    kind, ask, reader, notion = _question(parser, space, meaning, saved)
-    text = parser.since(start)
-    if parser.at("for"):
-        raise parser.next.error(
-            "queries about individuals are not supported in this version", "leave out 'for'"
+    if parser.accept("best"):
+        kind, ask, reader, notion = _best(parser, meaning, choices)
+    elif parser.accept("lex"):
+        kind, ask, reader, notion = _lexicographic(parser, meaning)
+    else:
+        kind, ask, reader, notion = _question(parser, space, meaning, saved)
+    individual = None
+    if parser.accept("for"):
+        individual = individual_named(
+            space, parser.prefixed(parser.value()), list(dict.fromkeys(choices.individuals))
         )
+    text = parser.since(start)
     stated: dict[str, Expectation] = {}
     while parser.at(*{"expect", "printed"} - stated.keys()):
         word = parser.take().text.lower()
@@ -98,7 +128,55 @@ def read_query(parser: Parser, space: Space, meaning: Meaning, saved: Callable[[
         stated.get("expect"),
         stated.get("printed"),
         name and name.text,
+        individual,
     )
+
+
+def _best(parser: Parser, meaning: Meaning, choices: Choices) -> Question:
+    head = parser.name("a rule") if not parser.done else parser.next
+    rule = head.text.lower()
+    if rule == "e" and parser.accept("-"):
+        rule = "e-" + parser.name("'admissible'").text.lower()
+    weighted = not (parser.done or parser.at("for", "expect", "printed", "as"))
+    weight = require_rule(rule, meaning.number(parser.expression()) if weighted else None, head.location)
+    acts, utility = dict(choices.acts), choices.utilities[-1] if choices.utilities else None
+    if (utility is None) == (not acts):
+        problem = "there are both acts and a utility" if acts else "there is nothing to choose from"
+        raise head.error(
+            problem, "above this query, put either lines that start with 'act', or one with 'utility'"
+        )
+    if utility is not None and (parser.at("for") or not choices.individuals):
+        raise head.error(
+            "a utility chooses among all the individuals",
+            "describe each, as in 'hotel: P(cheap) >= 0.8', and use no 'for'",
+        )
+    notion = RULES[rule] + "; each individual's utility by lexicographic entailment" * (not acts)
+    return (
+        "best",
+        lambda b: best(b, rule, acts=acts, utility=utility, weight=weight),
+        expectations.names,
+        notion,
+    )
+
+
+def _lexicographic(parser: Parser, meaning: Meaning) -> Question:
+    if parser.accept("consistent"):
+        notion = "Lukasiewicz's consistency: a z-partition, and a model for each individual"
+        return "lex consistent", lex_consistent, expectations.consistency, notion
+    notion = "Lukasiewicz's lexicographic entailment"
+    if parser.accept("entails"):
+        sentence = meaning.sentence(parser.expression())
+        return "lex entails", lambda beliefs: lex_entails(beliefs, sentence), expectations.truth, notion
+    gamble, given = _quantity(parser, meaning)
+    notion += ", with the condition taken as certain" * (given != TRUE)
+    return "lex", lambda beliefs: lex_expectation(beliefs, gamble, given=given), expectations.bounds, notion
+
+
+def _quantity(parser: Parser, meaning: Meaning) -> tuple[Gamble, Event]:
+    node = parser.expression()
+    if node.kind in ("compare", "in"):
+        raise node.error("this is a sentence, not a quantity", "start it with 'entails' or 'possible'")
+    return meaning.expectation(node)
 
 
 def _order(parser: Parser) -> Order:
@@ -109,9 +187,7 @@ def _order(parser: Parser) -> Order:
     return int(parser.take().text)
 
 
-def _question(
-    parser: Parser, space: Space, meaning: Meaning, saved: Callable[[Node], Lazy]
-) -> tuple[str, Ask, Reader, str]:
+def _question(parser: Parser, space: Space, meaning: Meaning, saved: Callable[[Node], Lazy]) -> Question:
     head = parser.next
     word = head.text.lower()
     if parser.accept("avoids"):
@@ -146,12 +222,9 @@ def _question(
     if parser.at(*_UNSUPPORTED.split()):
         raise head.error(f"'? {word}' is not supported in this version", "ask for P(...) or E(...)")
     if head.kind == "name" and parser.ahead().kind not in ("(", "*") and head.text not in meaning.definitions:
-        known = (*_PLAIN, "entails", "possible", "compare", "monotone")
+        known = (*_PLAIN, "entails", "possible", "compare", "monotone", "lex", "best")
         otherwise = f"ask for P(event), E(gamble), or one of: {', '.join(known)}"
         raise head.error(f"there is no query '{head.text}'", suggestion(word, known, otherwise))
-    node = parser.expression()
-    if node.kind in ("compare", "in"):
-        raise node.error("this is a sentence, not a quantity", "start it with 'entails' or 'possible'")
-    gamble, given = meaning.expectation(node)
+    gamble, given = _quantity(parser, meaning)
     notion = "" if given == TRUE else _CONDITIONAL
     return "bounds", lambda beliefs: beliefs.expectation(gamble, given=given), expectations.bounds, notion

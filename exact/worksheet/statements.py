@@ -9,14 +9,15 @@ from typing import NamedTuple
 
 from exact.core.errors import InputError, Location, suggestion
 from exact.core.files import read_text
-from exact.logic.assertions import KEYWORDS, parse_assertion
-from exact.logic.syntax import Node, Parser, lines_of
+from exact.logic.assertions import KEYWORDS, names_individual, parse_assertion
+from exact.logic.syntax import AXIOMS, Node, Parser, lines_of
+from exact.worksheet.ontologies import framed, is_ontology
 
 MAX_INCLUDES = 1000
 MAX_LINES = 200_000
 
 # Words of the language that this version has no meaning for.
-_UNSUPPORTED = "default ontology act utility network data parameter"
+_UNSUPPORTED = "network data parameter"
 
 
 class Statement(NamedTuple):
@@ -55,8 +56,22 @@ def _define(parser: Parser) -> list[Node]:
     return [name, parser.expression()]
 
 
-def _include(parser: Parser) -> list[Node]:
-    return [parser.expect("text", fix='put the path in quotes: include "common.exact"')]
+def _act(parser: Parser) -> list[Node]:
+    name = parser.value()
+    parser.expect("=", ":", fix="write, say: act umbrella = 5*[rain] + 3*[not rain]")
+    return [name, parser.expression()]
+
+
+def _path(parser: Parser) -> list[Node]:
+    name = parser.expect("text", fix='put the path in quotes, as in "common.exact"')
+    return [name._replace(text=str(Path(name.location.file).parent / name.text))]
+
+
+def _class_axiom(parser: Parser, left: Node) -> Node:
+    word, right = parser.take().text.lower(), parser.expression()
+    if word == "disjointwith":
+        right = Node("not", "", right.location, (right,))
+    return Node("<->" if word == "equivalentto" else "->", "", left.location, (left, right))
 
 
 def _distance(parser: Parser) -> list[Node]:
@@ -89,7 +104,10 @@ _READERS: dict[str, Callable[[Parser], list[Node]]] = {
     "outcomes": _values,
     "fact": lambda parser: [parser.expression()],
     "define": _define,
-    "include": _include,
+    "include": _path,
+    "ontology": _path,
+    "act": _act,
+    "utility": lambda parser: [parser.expression()],
     "distance": _distance,
     "revise": _step("by"),
     "condition": _step("on"),
@@ -100,22 +118,26 @@ _READERS: dict[str, Callable[[Parser], list[Node]]] = {
 }
 
 
+def _mentions_probability(parser: Parser) -> bool:
+    return any(token.kind == "(" for token in parser.tokens)
+
+
 def _statement(parser: Parser) -> Statement:
     head = parser.next
     word = head.text.lower()
     if parser.accept("?"):
         return Statement("query", head.location, "", (), parser)
-    if head.kind == "name" and word in _READERS:
+    if names_individual(parser) and (word not in _READERS or _mentions_probability(parser)):
+        kind, parts = "sentence", [parse_assertion(parser)]
+    elif head.kind == "name" and word in _READERS:
         parser.take()
         kind, parts = word, _READERS[word](parser)
     elif parser.at(*KEYWORDS):
         kind, parts = "sentence", [parse_assertion(parser)]
     elif head.kind == "name" and word in _UNSUPPORTED.split():
         raise head.error(f"'{word}' is not supported in this version", "state it with P(...) sentences")
-    elif head.kind == "name" and parser.ahead().kind == ":":
-        raise head.error(
-            "sentences about individuals are not supported in this version", "leave out the name"
-        )
+    elif any(token.kind == "name" and token.text.lower() in AXIOMS for token in parser.tokens[1:]):
+        kind, parts = "fact", [parser.expression()]
     elif head.kind == "name" and parser.ahead().kind in ("name", "number", "text", "end", "{"):
         otherwise = "start a sentence with P(...), a query with ?, and a comment with #"
         raise head.error(
@@ -123,6 +145,11 @@ def _statement(parser: Parser) -> Statement:
         )
     else:
         kind, parts = "sentence", [parser.expression()]
+    if kind == "fact" and parser.at(*AXIOMS):
+        parser.tokens[parser.position + 1 :] = parser.tokens[
+            parser.position + 1 + (parser.ahead().kind == ":") :
+        ]
+        parts = [_class_axiom(parser, parts[0])]
     if parser.at("expect", "printed"):
         raise parser.next.error("only a query can have an expected value", "start the line with ?")
     parser.finish()
@@ -130,12 +157,22 @@ def _statement(parser: Parser) -> Statement:
 
 
 def _own_statements(text: str, file: str) -> Iterator[Statement]:
-    for number, line in enumerate(lines_of(text), 1):
-        if number > MAX_LINES:
-            raise InputError(
-                Location(file, number, 1), f"there are over {MAX_LINES:,} lines", "split the file"
-            )
-        parser = Parser(line, file, number)
+    if is_ontology(Path(file)):
+        yield Statement("ontology", Location(file), "", (Node("text", file, Location(file)),), Parser(""))
+        return
+    lines = lines_of(text)
+    if len(lines) > MAX_LINES:
+        raise InputError(
+            Location(file, MAX_LINES + 1, 1), f"there are over {MAX_LINES:,} lines", "split the file"
+        )
+    in_frames = list(framed(lines))
+    if any(in_frames):
+        # The other lines are left blank, so that line numbers hold.
+        frames = "\n".join(line * inside for line, inside in zip(lines, in_frames, strict=True))
+        place = Location(file, in_frames.index(True) + 1, 1)
+        yield Statement("frames", place, "", (Node("frames", frames, place),), Parser(""))
+    for number, line in enumerate(lines, 1):
+        parser = Parser("" if in_frames[number - 1] else line, file, number)
         if not parser.done:
             yield _statement(parser)
 
@@ -151,7 +188,7 @@ def read_statements(text: str, file: str) -> list[Statement]:
             statements.append(statement)
         else:
             name, included = statement.parts[0], included + 1
-            path = stack[-1][0].parent / name.text
+            path = Path(name.text)
             if included > MAX_INCLUDES or len(statements) > MAX_LINES:
                 raise name.error(
                     f"there are over {MAX_INCLUDES:,} includes or {MAX_LINES:,} lines", "include less"

@@ -20,12 +20,13 @@ from exact.credal.sets import CredalSet
 from exact.credal.transcript import recording
 from exact.logic.syntax import Parser
 from exact.verify import Rejected
+from exact.worksheet.ontologies import is_ontology
 from exact.worksheet.plan import Item, Plan
 from exact.worksheet.queries import Query
 from exact.worksheet.statements import Statement, read_statements
 
 EXTRA_QUERY = "-q"
-_FOREIGN = ".owl .rdf .xml .ttl .ofn .owx .omn .pcnf .pcl .prsat .bif .csv .tsv"
+_FOREIGN = ".pcnf .pcl .prsat .bif .csv .tsv"
 
 
 @dataclass(frozen=True)
@@ -88,6 +89,9 @@ class Worksheet:
 
 
 def read_worksheet(path: Path | None) -> str:
+    if path and is_ontology(path):
+        # It is read by name, with its imports.
+        return ""
     text = read_text(path)
     if path and path.suffix.lower() in _FOREIGN.split():
         problem = f"{path.suffix} files are not supported in this version"
@@ -113,14 +117,14 @@ def reply_to(item: Item) -> Reply:
 
 
 def _reply(item: Item) -> Reply:
-    query, beliefs = item.query, item.beliefs()
+    query, beliefs = item.query, item.subject()
     try:
         value = grounds = query.ask(beliefs)
     except Unknown:
         raise
     except NoAnswer as reason:
         value, grounds = reason, reason.grounds
-    notes = [*(value.notes if isinstance(value, Answer) else ()), *beliefs.notes]
+    notes = [*(value.notes if isinstance(value, Answer) else ()), *(beliefs.notes if query.plain else ())]
     if (
         query.kind in ("vertices", "boundary", "maxent", "table", "moebius", "monotone")
         and value is grounds
@@ -130,6 +134,8 @@ def _reply(item: Item) -> Reply:
     backing = grounds.backing if isinstance(grounds, Answer) else COMPUTED
     if backing.declined:
         notes.append("the problem is too large for the checker, so the answer is not certified")
+    elif backing.searched and beliefs.space.grid.ontology.roles:
+        notes.append("the arithmetic is exact, but the checker cannot follow reasoning about roles")
     met, as_printed = (
         each.test(value, beliefs) if each else None for each in (query.expected, query.printed)
     )
@@ -164,5 +170,5 @@ def judgement_of(item: Item, reply: Reply) -> Judgement:
 
 def _witness(item: Item) -> str:
     with recording() as transcript, suppress(NoAnswer):
-        item.query.ask(item.beliefs())
+        item.query.ask(item.subject())
     return witness_worksheet({}, None, transcript)

@@ -1,0 +1,1 @@
+"""Rules for choosing among acts or individuals."""

@@ -1,0 +1,124 @@
+"""What there is to choose from: acts on one set of distributions, or individuals with a set each."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping, Sequence
+from fractions import Fraction
+
+from exact.core.errors import InputError, NoAnswer, require_type
+from exact.core.numbers import Exact, ends, written
+from exact.credal import transcript
+from exact.credal.answers import Bounds
+from exact.credal.distribution import Distribution
+from exact.credal.sets import CredalSet, require_beliefs
+from exact.decision.rules import Best, Choices, decide, require_rule
+from exact.defaults.individuals import about, individuals
+from exact.defaults.lexicographic import lex_expectation
+from exact.logic.formulas import TRUE, Assessment, Gamble, Sentence, gathered, negated
+from exact.logic.writing import gamble_text, name_text
+
+
+class _Acts:
+    def __init__(self, beliefs: CredalSet, acts: Mapping[str, Gamble]) -> None:
+        self.engine, self.acts = beliefs._engine, acts
+        self.bounds: Mapping[str, Bounds] = {
+            name: self.engine.bounds(act, TRUE) for name, act in acts.items()
+        }
+        self._differences: dict[tuple[str, str], Bounds] = {}
+
+    def _gain(self, name: str, rival: str) -> Gamble:
+        return gathered((*self.acts[name], *negated(self.acts[rival])))
+
+    def shortfall(self, name: str, rival: str) -> Fraction:
+        if (rival, name) in self._differences:
+            return ends(self._differences[rival, name].upper)[0]
+        self._differences[name, rival] = self.engine.bounds(self._gain(name, rival), TRUE)
+        return -ends(self._differences[name, rival].lower)[0]
+
+    def can_match(self, name: str, rivals: Sequence[str]) -> bool | Distribution:
+        if not rivals:
+            return True
+        matches = tuple(Assessment(self._gain(name, rival), TRUE, ">=", Fraction(0)) for rival in rivals)
+        witness = self.engine.possible(Sentence(matches)).witness
+        return (
+            False
+            if witness is None
+            else witness
+            if len(witness.masses) <= 4 and witness.space.grid.size <= 64
+            else True
+        )
+
+
+class _Individuals:
+    """Nothing ties one individual's distribution to another's, so their intervals say all."""
+
+    def __init__(self, beliefs: CredalSet, utility: Gamble, names: Iterable[str]) -> None:
+        bounds = {}
+        for name in names:
+            try:
+                bounds[name] = lex_expectation(about(beliefs, name), utility)
+            except NoAnswer as reason:
+                raise type(reason)(f"for {name}, {reason}", reason.grounds) from None
+        self.bounds: Mapping[str, Bounds] = bounds
+
+    def shortfall(self, name: str, rival: str) -> Fraction:
+        return ends(self.bounds[rival].upper)[0] - ends(self.bounds[name].lower)[0]
+
+    def can_match(self, name: str, rivals: Sequence[str]) -> bool:
+        mine = self.bounds[name]
+        gaps = (
+            (ends(mine.upper)[0] - ends(self.bounds[r].lower)[0], self.bounds[r].lower_open) for r in rivals
+        )
+        return all(gap > 0 or (gap == 0 and not (mine.upper_open or is_open)) for gap, is_open in gaps)
+
+
+def best(
+    beliefs: CredalSet,
+    rule: str,
+    *,
+    acts: Mapping[str, str | Gamble] | None = None,
+    utility: str | Gamble | None = None,
+    weight: Exact | None = None,
+) -> Best:
+    """Return all the acts, or all the individuals, that a rule chooses. `weight` is for `hurwicz`.
+
+    An act is a gamble on the set. With a `utility`, each individual has its lexicographic expected utility.
+
+    >>> acts = {"umbrella": "5*[rain] + 3*[not rain]", "none": "6*[not rain]"}
+    >>> answer = best(CredalSet("P(rain) in [0.2, 0.5]"), "maximin", acts=acts)
+    >>> answer, answer.options[1].reason
+    (<Best umbrella>, 'its lower expectation is 3, against 17/5 for umbrella')
+
+    Source: Troffaes (2007); for individuals, our reconstruction of Acar, Thorne and Stuckenschmidt (2015).
+    """
+    require_beliefs(beliefs)
+    share, space = require_rule(str(rule), weight), beliefs.space
+    if (utility is None) == (not acts):
+        raise InputError(
+            None, "there must be acts or a utility to choose by, and not both", "give one of the two"
+        )
+    require_type(acts or {}, Mapping, '{"umbrella": "5*[rain]"}')
+    typed = {name: space.gamble(act) for name, act in (acts or {}).items()}
+    valued = () if utility is None else space.gamble(utility)
+    lines = [f"act {name_text(name)} = {gamble_text(act)}" for name, act in typed.items()]
+    asked = beliefs._successor(beliefs._engine, *lines or [f"utility {gamble_text(valued)}"])
+
+    def answer() -> Best:
+        with transcript.recording():
+            choices: Choices = (
+                _Acts(beliefs, typed) if typed else _Individuals(beliefs, valued, _candidates(beliefs))
+            )
+        return Best(decide(choices, rule, share), backing=beliefs._engine.unchecked)
+
+    query = f"best {rule}" + ("" if share is None else f" {written(share)}")
+    return asked._ask(lambda: query, answer, noted=bool(typed))
+
+
+def _candidates(beliefs: CredalSet) -> list[str]:
+    """An ontology also names parts, places and so on. Where some individuals have sentences, only those count."""
+    names = list(dict.fromkeys(stated.individual for _, stated in beliefs._about)) or individuals(beliefs)
+    if not names:
+        raise InputError(
+            None, "there are no individuals to choose from", "describe each, as in: hotel: P(cheap) >= 0.8"
+        )
+    return names

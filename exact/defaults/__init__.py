@@ -1,0 +1,1 @@
+"""Default reasoning and ontologies, in Lukasiewicz's semantics."""

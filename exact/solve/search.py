@@ -1,0 +1,186 @@
+"""Columns found by search, where the worlds are too many to list or an ontology says which exist."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from exact.logic.formulas import TRUE, Event, negation, restriction_of, restrictions_of
+from exact.logic.grid import Grid, Region
+from exact.logic.ontology import Fact
+from exact.solve.description import Reasoner
+from exact.solve.individuals import Individuals, related, satisfiable
+from exact.solve.sat import Model, descend
+
+if TYPE_CHECKING:
+    from exact.solve.tables import Array
+
+# With more rows than this, most are usually met by any small world.
+_MANY_ROWS = 150
+# Pricing leaves variables behind, and each call of the solver pays for them. After so many, it starts afresh.
+_LITTER = 3000
+_FLOAT_UNIT = 2**40
+
+
+def search_of(grid: Grid) -> Search:
+    return grid.remember("search", lambda: Search(grid))
+
+
+def _counted(events: Iterable[Event]) -> set[str]:
+    found = (restriction_of(each) for event in events for each in restrictions_of(event, nested=True))
+    return {role.name for count, role, _ in found if count > 1}
+
+
+class Search:
+    """The worlds of a grid, as the models of a SAT problem."""
+
+    everything: Region = TRUE
+    few: list[int] | None = None
+
+    def __init__(self, grid: Grid) -> None:
+        self.grid = grid
+        facts = (*grid.facts, *(fact for _, fact in grid.ontology.types))
+        self._counted = _counted([*(fact.event for fact in facts), *grid.restrictions])
+        self._known: set[int] = set()
+
+    @cached_property
+    def reasoner(self) -> Reasoner:
+        return Reasoner(self.grid, self._counted)
+
+    @cached_property
+    def assertions_hold(self) -> bool:
+        return not self.grid.ontology.has_assertions or satisfiable(self.reasoner)
+
+    @cached_property
+    def _root(self) -> _Root:
+        return _Root(self.reasoner, self.assertions_hold)
+
+    def prepare(self, regions: Iterable[Event], hint: Iterable[int]) -> list[int]:
+        asked = self.grid.restrictions
+        new = [
+            each
+            for region in regions
+            if region.has_roles
+            for each in restrictions_of(region)
+            if each not in asked
+        ]
+        for restriction in new:
+            asked.setdefault(restriction, len(asked))
+        if not (counted := _counted(new)) <= self._counted:
+            self._counted |= counted
+            vars(self).pop("reasoner", None)
+        if new:
+            # The worlds found so far leave these restrictions undecided.
+            self._known.clear()
+        if new or ("_root" in vars(self) and self._root.littered):
+            vars(self).pop("_root", None)
+        return [world for world in hint if world in self._known]
+
+    def crowded(self, rows: int) -> bool:
+        return rows > _MANY_ROWS
+
+    def sparse(self, region: Event) -> tuple[Event, bool]:
+        return (negation(region), True) if region.connective in ("or", "->", "not") else (region, False)
+
+    def truth(self, columns: Sequence[int]) -> Callable[[Event], int]:
+        return self.grid.truth(columns)
+
+    def tables(self, regions: Sequence[Event]) -> _Tables:
+        return _Tables(self, regions)
+
+    def cheap(self, events: Sequence[Event], weights: Sequence[int]) -> Iterator[int | None]:
+        """Yield worlds whose price is negative, if there are any, and None for each other world met."""
+        root, terms = (
+            self._root,
+            [(event, weight) for event, weight in zip(events, weights, strict=True) if weight],
+        )
+        wishes: dict[int, int] = {}
+        for event, weight in terms:
+            literal = root.element.literal(event, weight < 0)
+            wishes[literal] = wishes.get(literal, 0) + abs(weight)
+        for model in descend(root.solver, wishes, -sum(weight for _, weight in terms if weight < 0)):
+            world = root.world(model)
+            truth = self.grid.truth([world])
+            negative = sum(weight for event, weight in terms if truth(event)) < 0
+            if negative:
+                self._known.add(world)
+            yield world if negative else None
+
+    def has_world(self) -> bool:
+        return self._root.solver.solve() is not None
+
+
+class _Root:
+    """The element whose kinds are the worlds: the grid's individual, or one without a name."""
+
+    def __init__(self, reasoner: Reasoner, possible: bool) -> None:
+        grid = reasoner.grid
+        name = grid.individual or ""
+        individuals = Individuals(reasoner, related(grid.ontology)[name] if name else [name])
+        self.solver, self.element = individuals.solver, individuals.elements[name]
+        if not possible:
+            self.solver.add([])
+        self._last = grid.size - 1
+        self._offsets: dict[int, int] = {}
+        for literals, stride in zip(self.element.inputs, grid.strides, strict=True):
+            self._offsets |= {literal: (i - len(literals)) * stride for i, literal in enumerate(literals)}
+        for restriction, bit in grid.restrictions.items():
+            self.solver.add([self.element.literal(restriction, sign) for sign in (True, False)])
+            self._offsets[self.element.literal(restriction)] = grid.size << bit
+        self._limit = 2 * self.solver.count + _LITTER
+
+    @property
+    def littered(self) -> bool:
+        return self.solver.count > self._limit
+
+    def world(self, model: Model) -> int:
+        return self._last + sum(self._offsets.get(literal, 0) for literal in model)
+
+
+class _Tables:
+    def __init__(self, search: Search, events: Sequence[Event]) -> None:
+        self.search, self.events = search, events
+
+    def entries(self, columns: Sequence[int]) -> Array:
+        import numpy as np
+
+        truth, width = self.search.truth(columns), (len(columns) + 7) // 8
+        data = b"".join(truth(event).to_bytes(width, "little") for event in self.events)
+        table = np.frombuffer(data, np.uint8).reshape(len(self.events), width)
+        return np.unpackbits(table, axis=1, count=len(columns), bitorder="little").T.copy()
+
+    def proposals(self, weights: Array, below: float, turn: int) -> Iterator[list[int]]:
+        whole = [round(weight * _FLOAT_UNIT) if abs(weight) > -below else 0 for weight in weights.tolist()]
+        whole[0] -= round(100 * below * _FLOAT_UNIT)
+        found: list[int] = []
+        for effort, world in enumerate(self.search.cheap(self.events, whole)):
+            found += [] if world is None else [world]
+            if found and effort > 4:
+                break
+        yield found
+
+    def negative(self, weights: Sequence[int]) -> int | None:
+        return next((world for world in self.search.cheap(self.events, weights) if world is not None), None)
+
+
+def contradictory_facts(grid: Grid) -> list[Fact] | None:
+    """Return a minimal set of facts that leave no world, or None if all of them leave one."""
+
+    def fail(facts: Sequence[Fact]) -> bool:
+        rest = Grid(grid.variables, facts, grid.ontology)
+        return not (rest.possible if rest.listed else Search(rest).has_world())
+
+    def needed(kept: list[Fact], candidates: list[Fact]) -> list[Fact]:
+        # Junker's QuickXplain, where `kept` alone leaves a world.
+        if len(candidates) == 1:
+            return candidates
+        first, second = candidates[: len(candidates) // 2], candidates[len(candidates) // 2 :]
+        if fail(kept + first):
+            return needed(kept, first)
+        late = needed(kept + first, second)
+        return late if fail(kept + late) else needed(kept + late, first) + late
+
+    if grid.possible if grid.listed else search_of(grid).has_world():
+        return None
+    return [] if fail([]) else needed([], list(grid.facts))
