@@ -63,6 +63,7 @@ from exact.lower.products import (
 from exact.revision.boundary import boundary, envelope, max_asap
 from exact.revision.distance import Distance
 from exact.revision.methods import image, minimum_cross_entropy, nearest, revise
+from exact.worksheet.ontologies import ontology
 from exact.worksheet.worksheet import Worksheet
 
 __all__ = [
@@ -139,6 +140,7 @@ __all__ = [
     "most_entropic",
     "natural_extension",
     "nearest",
+    "ontology",
     "orders",
     "outer_approximation",
     "p_box",

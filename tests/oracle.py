@@ -1,8 +1,10 @@
 """Random worksheets, and what they mean by the definitions. This shares no code with the product."""
 
+from contextlib import nullcontext
 from fractions import Fraction
 from itertools import product
 from typing import NamedTuple
+from unittest.mock import patch
 
 import z3
 from hypothesis import assume
@@ -291,3 +293,8 @@ def models(draw, shapes=SHAPES, numbers=ORDINARY, steps=True, strict=True, most=
         if draw(st.integers(0, 5)) == 5 or model.consistent([*model.lines, line]):
             model.lines.append(line)
     return model
+
+
+def worlds_by(source):
+    """Make even a small space's worlds come from "search", rather than from "listing"."""
+    return patch("exact.logic.grid.MAX_WORLDS", 0) if source == "search" else nullcontext()

@@ -70,8 +70,8 @@ class CredalSet:
             space = inferred_space(_parsed(sentences), facts, definitions or {})
         typed = _typed(space, sentences)
         self._adopt(LinearEngine(space, Chain(space.grid)), (), ())
-        if stated := (*space.grid.ontology.constraints, *typed):
-            vars(self).update(vars(self.constrain(*stated)))
+        if typed:
+            vars(self).update(vars(self.constrain(*typed)))
 
     def _adopt(self, engine: Engine, history: History, notes: tuple[str, ...]) -> None:
         self.space, self._engine, self._history, self._notes = engine.space, engine, history, notes

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Mapping, Sequence
 from fractions import Fraction
 
-from exact.core.errors import InputError, NoAnswer, require_type
+from exact.core.errors import InputError, NoAnswer, require_type, some_of, suggestion
 from exact.core.numbers import Exact, ends, written
 from exact.credal import transcript
 from exact.credal.answers import Bounds
@@ -15,7 +15,7 @@ from exact.decision.rules import Best, Choices, decide, require_rule
 from exact.defaults.individuals import about, individuals
 from exact.defaults.lexicographic import lex_expectation
 from exact.logic.formulas import TRUE, Assessment, Gamble, Sentence, gathered, negated
-from exact.logic.writing import gamble_text, name_text
+from exact.logic.writing import gamble_text, name_text, value_text
 
 
 class _Acts:
@@ -79,6 +79,7 @@ def best(
     acts: Mapping[str, str | Gamble] | None = None,
     utility: str | Gamble | None = None,
     weight: Exact | None = None,
+    among: Sequence[str] = (),
 ) -> Best:
     """Return all the acts, or all the individuals, that a rule chooses. `weight` is for `hurwicz`.
 
@@ -98,19 +99,29 @@ def best(
             None, "there must be acts or a utility to choose by, and not both", "give one of the two"
         )
     require_type(acts or {}, Mapping, '{"umbrella": "5*[rain]"}')
-    typed = {name: space.gamble(act) for name, act in (acts or {}).items()}
+    among = among.replace(",", " ").split() if isinstance(among, str) else among
+    for name in among if acts else ():
+        if name not in (acts or {}):
+            raise InputError(
+                None, f"there is no act '{name}'", suggestion(name, acts or {}, "name one of the acts")
+            )
+    typed = {name: space.gamble(act) for name, act in (acts or {}).items() if not among or name in among}
     valued = () if utility is None else space.gamble(utility)
     lines = [f"act {name_text(name)} = {gamble_text(act)}" for name, act in typed.items()]
     asked = beliefs._successor(beliefs._engine, *lines or [f"utility {gamble_text(valued)}"])
 
     def answer() -> Best:
         with transcript.recording():
-            choices: Choices = (
-                _Acts(beliefs, typed) if typed else _Individuals(beliefs, valued, _candidates(beliefs))
-            )
-        return Best(decide(choices, rule, share), backing=beliefs._engine.unchecked)
+            names = typed or among or _candidates(beliefs)
+            choices: Choices = _Acts(beliefs, typed) if typed else _Individuals(beliefs, valued, names)
+        others = [] if typed or among else [name for name in individuals(beliefs) if name not in names]
+        note = f"with no probabilities of their own, these are choices only if listed after 'among': {some_of(others)}"
+        return Best(
+            decide(choices, rule, share), backing=beliefs._engine.unchecked, notes=(note,) * bool(others)
+        )
 
     query = f"best {rule}" + ("" if share is None else f" {written(share)}")
+    query += f" among {', '.join(map(value_text, among))}" * bool(among)
     return asked._ask(lambda: query, answer, noted=bool(typed))
 
 

@@ -73,6 +73,7 @@ class Reasoner:
         self.of_parent: dict[Concept, int] = {}
         self._within: dict[frozenset[Role], tuple[int, frozenset[Role]]] = {}
         self._exempt: dict[tuple[Role, Event], int] = {}
+        self._exemptions: dict[int, tuple[int, int]] = {}
         self._found: list[Model] = []
 
     # The reasoner is itself the neighbour that is the element's parent.
@@ -98,7 +99,11 @@ class Reasoner:
         key = limit.role, limit.filler
         if key not in self._exempt:
             literal = self._exempt[key] = self.solver.new()
-            self.solver.add([-literal, -self.edges[limit.role], self.element.literal(limit.filler, False)])
+            edge, outside = self._exemptions[literal] = (
+                self.edges[limit.role],
+                self.element.literal(limit.filler, False),
+            )
+            self.solver.add([-literal, -edge, outside])
         return self._exempt[key]
 
     def satisfiable(self, events: Iterable[Event]) -> bool:
@@ -138,7 +143,13 @@ class Reasoner:
             if (model := self.solver.solve(assumed)) is None:
                 return self.solver.core()
             mark = len(self._found)
-            self._found.append(model)
+            # With every exemption that it happens to have, it can serve more parents.
+            spare = (
+                x
+                for x, (edge, outside) in self._exemptions.items()
+                if edge not in model or holds(outside, model)
+            )
+            self._found.append(model.union(spare))
             lemma = yield self.check(Place(self.element, model, active(self.element, model), [self]))
             if lemma is None:
                 return None

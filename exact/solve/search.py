@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from exact.solve.tables import Array
 
 # With more rows than this, most are usually met by any small world.
-_MANY_ROWS = 150
+_MANY_ROWS = 10
 # Pricing leaves variables behind, and each call of the solver pays for them. After so many, it starts afresh.
 _LITTER = 3000
 _FLOAT_UNIT = 2**40

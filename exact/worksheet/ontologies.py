@@ -4,9 +4,13 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator, Sequence
+from os import PathLike
 from pathlib import Path
 
+from exact.core.errors import Location
+from exact.credal.sets import CredalSet
 from exact.logic.ontology import Ontology
+from exact.logic.space import SpaceBuilder
 from exact.logic.syntax import Node
 
 _KEYWORD = re.compile(r"\s*([A-Za-z]+):(.*)")
@@ -46,6 +50,19 @@ def framed(lines: Sequence[str]) -> Iterator[bool]:
         ):
             indent = None
         yield indent is not None
+
+
+def ontology(*paths: str | PathLike[str], frames: str = "") -> CredalSet:
+    """Return what some OWL files, and some frames in Manchester syntax, say together.
+
+    >>> birds = ontology(frames="Class: Bird SubClassOf: hasPart min 2 Wing")
+    >>> print(birds.constrain("P(Bird) >= 0.3").probability("hasPart some Wing"))
+    [3/10, 1]
+    """
+    place, builder = Location("<text>"), SpaceBuilder()
+    files = (Node("text", str(path), place) for path in paths)
+    builder.adopt(gathered_ontology([*files, Node("frames", frames, place)]))
+    return CredalSet(space=builder.build()).constrain(*builder.ontology.constraints)
 
 
 def gathered_ontology(sources: Sequence[Node]) -> Ontology:

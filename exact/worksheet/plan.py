@@ -105,6 +105,7 @@ class Plan:
         if sources := [s.parts[0] for s in statements if s.kind in _ONTOLOGIES]:
             self._builder.adopt(gathered_ontology(sources))
             ontology = self._builder.ontology
+            self._sentences += ontology.constraints
             stated = (each.individual for each in ontology.constraints if isinstance(each, About))
             self._choices.individuals.extend((*stated, *ontology.individuals))
         if not any(statement.kind in (*_DECLARATIONS, "ontology") for statement in statements):

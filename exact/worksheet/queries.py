@@ -59,6 +59,7 @@ _PLAIN: dict[str, tuple[Ask, Reader, str]] = {
         "Williams's coherence: consistent, and each stated bound is tight",
     ),
 }
+_ENDINGS = ("for", "expect", "printed", "as")
 _CONDITIONAL = "regular extension: wherever the condition is possible"
 
 
@@ -137,8 +138,11 @@ def _best(parser: Parser, meaning: Meaning, choices: Choices) -> Question:
     rule = head.text.lower()
     if rule == "e" and parser.accept("-"):
         rule = "e-" + parser.name("'admissible'").text.lower()
-    weighted = not (parser.done or parser.at("for", "expect", "printed", "as"))
+    weighted = not (parser.done or parser.at("among", *_ENDINGS))
     weight = require_rule(rule, meaning.number(parser.expression()) if weighted else None, head.location)
+    among: list[str] = []
+    while parser.accept("," if among else "among"):
+        among.append(parser.value().text)
     acts, utility = dict(choices.acts), choices.utilities[-1] if choices.utilities else None
     if (utility is None) == (not acts):
         problem = "there are both acts and a utility" if acts else "there is nothing to choose from"
@@ -153,7 +157,7 @@ def _best(parser: Parser, meaning: Meaning, choices: Choices) -> Question:
     notion = RULES[rule] + "; each individual's utility by lexicographic entailment" * (not acts)
     return (
         "best",
-        lambda b: best(b, rule, acts=acts, utility=utility, weight=weight),
+        lambda b: best(b, rule, acts=acts, utility=utility, weight=weight, among=among),
         expectations.names,
         notion,
     )
