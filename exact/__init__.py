@@ -11,6 +11,7 @@ from exact.claims.claim import (
     as_printed,
     claim,
 )
+from exact.claims.default_domains import default_theories
 from exact.claims.domains import (
     Domain,
     belief_bases,
@@ -110,6 +111,7 @@ __all__ = [
     "claim",
     "coherent",
     "condition",
+    "default_theories",
     "dempster_combination",
     "dilation",
     "distances",
