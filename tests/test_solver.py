@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from exact.solve.batch import Tableau
 from exact.solve.forms import Constraint, form_of
 from exact.solve.lp import minimise
-from exact.solve.program import Basis, Program, Row
+from exact.solve.program import Basis, Listed, Program, Row
 from exact.solve.proposal import propose
 from exact.solve.simplex import simplex
 from exact.solve.tables import TruthTables, form_from, tabulated
@@ -30,7 +30,7 @@ def entry(terms, column):
 @given(terms, st.lists(rows, max_size=6), st.randoms(use_true_random=False))
 def test_every_starting_basis_ends_in_a_proof(cost, constraints, random):
     constraints = [*constraints, Row({ALL: 1}, 1, True)]
-    program, size = Program(cost, constraints, ALL), random.randint(0, len(constraints))
+    program, size = Program(cost, constraints, Listed(ALL)), random.randint(0, len(constraints))
     wild = Basis(
         random.sample(range(WIDTH), size), random.sample(range(len(constraints)), random.randint(0, size))
     )

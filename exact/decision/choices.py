@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from fractions import Fraction
 
-from exact.core.errors import InputError, NoAnswer, require_type, some_of, suggestion
+from exact.core.errors import InputError, Location, NoAnswer, require_type, some_of, suggestion
 from exact.core.numbers import Exact, ends, written
 from exact.credal import transcript
 from exact.credal.answers import Bounds
@@ -72,6 +72,12 @@ class _Individuals:
         return all(gap > 0 or (gap == 0 and not (mine.upper_open or is_open)) for gap, is_open in gaps)
 
 
+def require_act(name: str, acts: Collection[str], location: Location | None = None) -> None:
+    if name not in acts:
+        fix = suggestion(name, acts, f"use one of: {some_of(acts)}")
+        raise InputError(location, f"there is no act '{name}'", fix)
+
+
 def best(
     beliefs: CredalSet,
     rule: str,
@@ -101,10 +107,7 @@ def best(
     require_type(acts or {}, Mapping, '{"umbrella": "5*[rain]"}')
     among = among.replace(",", " ").split() if isinstance(among, str) else among
     for name in among if acts else ():
-        if name not in (acts or {}):
-            raise InputError(
-                None, f"there is no act '{name}'", suggestion(name, acts or {}, "name one of the acts")
-            )
+        require_act(name, acts or {})
     typed = {name: space.gamble(act) for name, act in (acts or {}).items() if not among or name in among}
     valued = () if utility is None else space.gamble(utility)
     lines = [f"act {name_text(name)} = {gamble_text(act)}" for name, act in typed.items()]

@@ -21,7 +21,11 @@ def names_individual(parser: Parser) -> bool:
 def parse_assertion(parser: Parser) -> Node:
     head = parser.next
     if names_individual(parser):
-        parser.position += 2
+        parser.take()
+        # In `zoo:pingu: P(...)` the first colon is part of the name.
+        if [token.kind for token in parser.tokens[parser.position + 2 :][:1]] == [":"]:
+            head = parser.prefixed(head)
+        parser.expect(":", fix="write, say: tweety: P(bird) >= 0.8")
         return Node("about", head.text, head.location, (parser.expression(),))
     if not parser.accept(*KEYWORDS):
         return parser.expression()

@@ -118,6 +118,9 @@ class Meaning:
         if node.kind == "compare" and len(node.parts) == 3 and node.parts[1].kind in ("=", "!="):
             equal = self._equality(node.parts[0], node.parts[2])
             return equal if node.parts[1].kind == "=" else negation(equal)
+        joined_up = "".join(part.text for part in node.parts)
+        if node.kind == "sum" and joined_up in self.variables:
+            raise node.error(f"{joined_up} reads as arithmetic", f'put the name in quotes: "{joined_up}"')
         raise node.error("expected an event here", "write one such as 'a and not b' or 'door in {1, 2}'")
 
     def resolved(self, node: Node, known: Container[str]) -> str:

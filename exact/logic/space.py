@@ -123,6 +123,8 @@ class SpaceBuilder:
         self.definitions: dict[str, Event | Gamble] = {}
         self.declared = True
         self._taken: set[str] = set()
+        # The ontology's classes that no declaration has yet given a place in the order.
+        self._unplaced: set[str] = set()
 
     @property
     def meaning(self) -> Meaning:
@@ -137,6 +139,7 @@ class SpaceBuilder:
             if Variable(name) not in declared:
                 self._reserve(_node(name))
                 self._add(Variable(name), _node(name))
+                self._unplaced.add(name)
         self.facts += ontology.facts
 
     def _add(self, variable: Variable, name: Node) -> None:
@@ -152,7 +155,10 @@ class SpaceBuilder:
 
     def declare(self, name: Node, values: Sequence[Node] | None = None) -> None:
         """Add an atom, or a variable with these values. The variable of `outcomes` has an empty name."""
-        if name.text or values is None:
+        if values is None and name.text in self._unplaced:
+            self._unplaced.remove(name.text)
+            self.variables.remove(Variable(name.text))
+        elif name.text or values is None:
             _require_name(name)
             self._reserve(name)
         elif any(not variable.name for variable in self.variables):

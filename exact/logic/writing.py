@@ -37,19 +37,19 @@ def name_text(name: str) -> str:
     return name if is_name(name) else f'"{name}"'
 
 
-def event_text(event: Event, within: int = 0) -> str:
+def event_text(event: Event, within: int = 0, constants: tuple[str, str] = ("false", "true")) -> str:
     if event in (TRUE, FALSE):
-        return "true" if event == TRUE else "false"
+        return constants[event == TRUE]
     if event.connective == "min":
         count, role, filler = restriction_of(event)
         subject, word = (
             "inverse " * role.inverted + name_text(role.name),
             "some" if count == 1 else f"min {count}",
         )
-        text = f"{subject} {word} {event_text(filler, 6)}"
+        text = f"{subject} {word} {event_text(filler, 6, constants)}"
         return f"({text})" if within else text
     if event.connective == "not":
-        return f"not {event_text(event.parts[0], 6)}"
+        return f"not {event_text(event.parts[0], 6, constants)}"
     if event.connective == "in":
         name, values = event.variable.name, ", ".join(map(value_text, event.values))
         if event.variable.is_atom and event.values == ("1",):
@@ -58,7 +58,7 @@ def event_text(event: Event, within: int = 0) -> str:
             return f"{name} = {values}" if name else values
         return f"{name} in {{{values}}}" if name else f"{{{values}}}"
     power = _POWER[event.connective]
-    text = f" {event.connective} ".join(event_text(part, power) for part in event.parts)
+    text = f" {event.connective} ".join(event_text(part, power, constants) for part in event.parts)
     return f"({text})" if power <= within else text
 
 
@@ -140,17 +140,30 @@ def _frames(ontology: Ontology) -> list[str]:
     """Write, in Manchester syntax, what an ontology says beyond its facts."""
 
     def role(each: Role) -> str:
-        return "inverse " * each.inverted + each.name
+        return "inverse " * each.inverted + name_text(each.name)
 
-    lines = [f"ObjectProperty: {name}" for name in ontology.roles]
-    lines += [f"ObjectProperty: {name} Characteristics: Transitive" for name in ontology.transitive]
+    def individual(name: str) -> str:
+        # In quotes, an anonymous one would read as having a prefix.
+        return name if name.startswith("_:") else name_text(name)
+
+    def listed(names: Iterable[str]) -> str:
+        return ", ".join(map(individual, names))
+
+    # Only a frame can introduce a name that needs quotes.
+    lines = [f"Class: {name_text(name)}" for name in ontology.classes if not is_name(name)]
+    lines += [f"ObjectProperty: {name_text(name)}" for name in ontology.roles]
     lines += [
-        f"ObjectProperty: {inner.name} SubPropertyOf: {role(outer.inverse if inner.inverted else outer)}"
-        for inner, outer in ontology.inclusions
+        f"ObjectProperty: {name_text(name)} Characteristics: Transitive" for name in ontology.transitive
     ]
-    lines += [f"Individual: {name} Types: {event_text(fact.event)}" for name, fact in ontology.types]
+    for inner, outer in ontology.inclusions:
+        above = role(outer.inverse if inner.inverted else outer)
+        lines.append(f"ObjectProperty: {name_text(inner.name)} SubPropertyOf: {above}")
+    lines += [f"Individual: {individual(name)}" for name in ontology.individuals]
+    for name, fact in ontology.types:
+        concept = event_text(fact.event, constants=("owl:Nothing", "owl:Thing"))
+        lines.append(f"Individual: {individual(name)} Types: {concept}")
     for first, link, second in ontology.links:
-        subject, other = (second, first) if link.inverted else (first, second)
-        lines.append(f"Individual: {subject} Facts: {link.name} {other}")
-    lines += [f"SameIndividual: {', '.join(pair)}" for pair in ontology.same]
-    return lines + [f"DifferentIndividuals: {', '.join(group)}" for group in ontology.different]
+        subject, other = map(individual, (second, first) if link.inverted else (first, second))
+        lines.append(f"Individual: {subject} Facts: {name_text(link.name)} {other}")
+    lines += [f"SameIndividual: {listed(pair)}" for pair in ontology.same]
+    return lines + [f"DifferentIndividuals: {listed(group)}" for group in ontology.different]

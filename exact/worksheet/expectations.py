@@ -170,9 +170,13 @@ def sentences(parser: Parser, meaning: Meaning, about: bool) -> Test:
 def names(parser: Parser, meaning: Meaning, about: bool) -> Test:
     """Read names in any order, with or without brackets around them."""
     closing = _CLOSING[parser.take().kind] if parser.at(*_CLOSING) else None
-    expected = {parser.value().text}
+
+    def name() -> str:
+        return meaning.resolved(parser.prefixed(parser.value()), meaning.grid.ontology.individuals)
+
+    expected = {name()}
     while parser.accept(",") or not (parser.done or parser.at("as", "expect", "printed", *_CLOSING.values())):
-        expected.add(parser.value().text)
+        expected.add(name())
     if closing:
         parser.expect(closing, fix="close the list")
     return lambda answer, _: set(answer) == expected
@@ -183,7 +187,12 @@ def layers(parser: Parser, meaning: Meaning, about: bool) -> Test:
 
     def layer() -> int | set[str]:
         if not parser.at("{", "["):
-            return int(meaning.number(parser.expression()))
+            node = parser.expression()
+            if (size := meaning.number(node)).denominator != 1:
+                raise node.error(
+                    "this is not a layer's size", "give a whole number, or the defaults in braces"
+                )
+            return int(size)
         closing = _CLOSING[parser.take().kind]
         defaults = parser.listed(lambda: sentence_text(meaning.sentence(parser.expression())), until=closing)
         parser.expect(closing, fix="close the layer")

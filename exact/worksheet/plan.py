@@ -102,6 +102,8 @@ class Plan:
         self._pairs: dict[tuple[str, str], Fraction] = {}
         self._earlier_pairs: dict[tuple[str, str], Fraction] = {}
         self._choices = Choices({}, [], [])
+        # The acts and the utility since the last query. Stating one of these again can only be a slip.
+        self._unasked: dict[str, Location] = {}
         if sources := [s.parts[0] for s in statements if s.kind in _ONTOLOGIES]:
             self._builder.adopt(gathered_ontology(sources))
             ontology = self._builder.ontology
@@ -181,7 +183,11 @@ class Plan:
 
     def _choice(self, statement: Statement) -> None:
         *name, body = statement.parts
-        gamble = self._meaning.gamble(body)
+        gamble, what = self._meaning.gamble(body), f"the act '{name[0].text}'" if name else "the utility"
+        if what in self._unasked:
+            problem = f"{what} is already stated, at line {self._unasked[what].line}"
+            raise InputError(statement.location, problem, "remove one, or ask a query between the two")
+        self._unasked[what] = statement.location
         if name:
             self._choices.acts[name[0].text] = gamble
         else:
@@ -191,6 +197,7 @@ class Plan:
         query = read_query(statement.parser, self.space, self._meaning, self._restored, self._choices)
         self.items.append(Item(query, self.current(), tuple(self._headings)))
         self._headings.clear()
+        self._unasked.clear()
         if query.kind in _CONVEX_ONLY:
             self.space.grid.require_listed(f"'{query.kind}'", query.location)
             self.current().require_convex(f"'{query.kind}'", query.location)

@@ -11,7 +11,7 @@ from exact.claims.claim import ID
 from exact.core.errors import Location, suggestion
 from exact.credal.sets import CredalSet
 from exact.credal.steps import maxent
-from exact.decision.choices import best
+from exact.decision.choices import best, require_act
 from exact.decision.rules import RULES, require_rule
 from exact.defaults.individuals import individual_named
 from exact.defaults.lexicographic import lex_consistent, lex_entails, lex_expectation
@@ -95,16 +95,14 @@ def read_query(
 ) -> Query:
     start = parser.next
     if parser.accept("best"):
-        kind, ask, reader, notion = _best(parser, meaning, choices)
+        kind, ask, reader, notion = _best(parser, space, meaning, choices)
     elif parser.accept("lex"):
         kind, ask, reader, notion = _lexicographic(parser, meaning)
     else:
         kind, ask, reader, notion = _question(parser, space, meaning, saved)
     individual = None
     if parser.accept("for"):
-        individual = individual_named(
-            space, parser.prefixed(parser.value()), list(dict.fromkeys(choices.individuals))
-        )
+        individual = _individual(parser, space, choices)
     text = parser.since(start)
     stated: dict[str, Expectation] = {}
     while parser.at(*{"expect", "printed"} - stated.keys()):
@@ -133,22 +131,32 @@ def read_query(
     )
 
 
-def _best(parser: Parser, meaning: Meaning, choices: Choices) -> Question:
+def _individual(parser: Parser, space: Space, choices: Choices) -> str:
+    return individual_named(space, parser.prefixed(parser.value()), list(dict.fromkeys(choices.individuals)))
+
+
+def _act(parser: Parser, choices: Choices) -> str:
+    name = parser.value()
+    require_act(name.text, choices.acts, name.location)
+    return name.text
+
+
+def _best(parser: Parser, space: Space, meaning: Meaning, choices: Choices) -> Question:
     head = parser.name("a rule") if not parser.done else parser.next
     rule = head.text.lower()
     if rule == "e" and parser.accept("-"):
         rule = "e-" + parser.name("'admissible'").text.lower()
     weighted = not (parser.done or parser.at("among", *_ENDINGS))
     weight = require_rule(rule, meaning.number(parser.expression()) if weighted else None, head.location)
-    among: list[str] = []
-    while parser.accept("," if among else "among"):
-        among.append(parser.value().text)
     acts, utility = dict(choices.acts), choices.utilities[-1] if choices.utilities else None
     if (utility is None) == (not acts):
         problem = "there are both acts and a utility" if acts else "there is nothing to choose from"
         raise head.error(
             problem, "above this query, put either lines that start with 'act', or one with 'utility'"
         )
+    among: list[str] = []
+    while parser.accept("," if among else "among"):
+        among.append(_act(parser, choices) if acts else _individual(parser, space, choices))
     if utility is not None and (parser.at("for") or not choices.individuals):
         raise head.error(
             "a utility chooses among all the individuals",

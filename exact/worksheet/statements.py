@@ -32,7 +32,9 @@ class Statement(NamedTuple):
 
 def _atoms(parser: Parser) -> list[Node]:
     parser.accept(":")
-    return parser.listed(lambda: parser.name("an atom")) or [parser.name("an atom")]
+    # An ontology's class may have a name that needs quotes.
+    atoms = parser.listed(lambda: parser.take() if parser.next.kind == "text" else parser.name("an atom"))
+    return atoms or [parser.name("an atom")]
 
 
 def _values(parser: Parser) -> list[Node]:
@@ -68,10 +70,20 @@ def _path(parser: Parser) -> list[Node]:
 
 
 def _class_axiom(parser: Parser, left: Node) -> Node:
-    word, right = parser.take().text.lower(), parser.expression()
-    if word == "disjointwith":
-        right = Node("not", "", right.location, (right,))
-    return Node("<->" if word == "equivalentto" else "->", "", left.location, (left, right))
+    word, axioms = parser.take().text.lower(), list[Node]()
+    parser.accept(":")
+    while not axioms or parser.accept(","):
+        right = parser.expression()
+        if word == "disjointwith":
+            right = Node("not", "", right.location, (right,))
+        axioms.append(Node("<->" if word == "equivalentto" else "->", "", left.location, (left, right)))
+    return Node("and", "", left.location, tuple(axioms))
+
+
+def _is_class_axiom(parser: Parser) -> bool:
+    """A class may be called `Act` or `Network`, and in `zoo:Bird` the prefix is no individual."""
+    words = [token.text.lower() if token.kind == "name" else "" for token in parser.tokens]
+    return words[1] in AXIOMS or (words[0] not in _READERS and any(word in AXIOMS for word in words[1:]))
 
 
 def _distance(parser: Parser) -> list[Node]:
@@ -127,7 +139,9 @@ def _statement(parser: Parser) -> Statement:
     word = head.text.lower()
     if parser.accept("?"):
         return Statement("query", head.location, "", (), parser)
-    if names_individual(parser) and (word not in _READERS or _mentions_probability(parser)):
+    if _is_class_axiom(parser):
+        kind, parts = "fact", [parser.expression()]
+    elif names_individual(parser) and (word not in _READERS or _mentions_probability(parser)):
         kind, parts = "sentence", [parse_assertion(parser)]
     elif head.kind == "name" and word in _READERS:
         parser.take()
@@ -136,8 +150,6 @@ def _statement(parser: Parser) -> Statement:
         kind, parts = "sentence", [parse_assertion(parser)]
     elif head.kind == "name" and word in _UNSUPPORTED.split():
         raise head.error(f"'{word}' is not supported in this version", "state it with P(...) sentences")
-    elif any(token.kind == "name" and token.text.lower() in AXIOMS for token in parser.tokens[1:]):
-        kind, parts = "fact", [parser.expression()]
     elif head.kind == "name" and parser.ahead().kind in ("name", "number", "text", "end", "{"):
         otherwise = "start a sentence with P(...), a query with ?, and a comment with #"
         raise head.error(
@@ -146,9 +158,6 @@ def _statement(parser: Parser) -> Statement:
     else:
         kind, parts = "sentence", [parser.expression()]
     if kind == "fact" and parser.at(*AXIOMS):
-        parser.tokens[parser.position + 1 :] = parser.tokens[
-            parser.position + 1 + (parser.ahead().kind == ":") :
-        ]
         parts = [_class_axiom(parser, parts[0])]
     if parser.at("expect", "printed"):
         raise parser.next.error("only a query can have an expected value", "start the line with ?")
