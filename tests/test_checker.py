@@ -15,8 +15,11 @@ import exact.verify as checker
 from exact import Worksheet
 
 STORED = Path(__file__).parent / "stored"
-SHEET = Worksheet.open(STORED / "format-1.exact")
-GENUINE = {reply.query.id: reply.backing.certificate for reply in SHEET.replies()}
+SHEETS = [STORED / "format-1.exact", STORED / "format-1-defaults.exact"]
+GENUINE = {r.query.id: r.backing.certificate for sheet in SHEETS for r in Worksheet.open(sheet).replies()}
+LINES = [line for sheet in SHEETS for line in sheet.with_suffix(".jsonl").read_text().splitlines()]
+# Forgeries about defaults start from these, so that they do not depend on which proof the search finds.
+KEPT = dict(zip(GENUINE, map(json.loads, LINES), strict=True))
 
 
 def leaves(data, path=()):
@@ -162,6 +165,120 @@ def test_each_rule_stops_a_forgery(forgery):
         checker.verify(changed(GENUINE[name], *edits))
 
 
+def made_plain(line):
+    return {"sentence": line["default"]}
+
+
+def ranked(layers, proofs):
+    return "conclusion.layers", layers, "evidence.layers", proofs
+
+
+FIRST, SECOND = KEPT["layers"]["evidence"]["layers"]
+# A penguin that does not fly, with the defaults about birds both overridden.
+WINGLESS = {"multipliers": ["0", "0"], "witness": point("1", "1", "0", "0")}
+
+FORGED_DEFAULTS = [
+    # The `default` line.
+    ("default comes after a step", "plain", "problem.lines", lambda lines: [{"condition": TRUE}, *lines]),
+    ("exactly the fields", "plain", "problem.lines.0", lambda line: line | made_plain(line)),
+    ("sentence is empty", "layers", "problem.lines.0.default", []),
+    ("breaks a sentence", "plain", "evidence.lower.witness", point("1", "0", "0", "1")),
+    # A partition has each default once, and nothing else.
+    ("out of place", "layers", "conclusion.layers.1", [3]),
+    ("out of place", "layers", "conclusion.layers.1", [1, 2]),
+    ("out of place", "layers", "conclusion.layers.0", [0, True]),
+    ("listed twice", "layers", "conclusion.layers.1", [2, 2]),
+    ("layer is empty", "layers", *ranked([[0, 1], [2], []], [FIRST, SECOND, []])),
+    ("in no layer", "layers", *ranked([[0, 1]], [FIRST])),
+    ("list of 2 items", "layers", "evidence.layers", [FIRST]),
+    ("list of 1 items", "layers", "evidence.layers.1", []),
+    # A witness is not certain of the condition; a default is ranked too low.
+    ("breaks a sentence", "layers", "evidence.layers.0.0.witness", point("0", "0", "0", "0")),
+    ("breaks a sentence", "layers", *ranked([[0, 1, 2]], [[*FIRST, {"witness": SECOND[0]["witness"]}]])),
+    # A default is ranked too high: without a conflict, with a false one, and with one from two layers below.
+    ("exactly the fields", "layers", *ranked([[0], [1], [2]], [FIRST, FIRST, SECOND])),
+    ("fail in some world", "layers", *ranked([[0], [1], [2]], [FIRST, [SECOND[0] | FIRST[0]], SECOND])),
+    (
+        "out of place",
+        "layers",
+        "problem.lines",
+        lambda lines: [*lines, lines[2]],
+        *ranked([[0, 1], [2], [3]], [FIRST, SECOND, SECOND]),
+    ),
+    ("uses no strict", "layers", "evidence.layers.1.0.conflict.multipliers", ["0"] * 4),
+    # No partition.
+    ("no default is named", "stuck", "conclusion.defaults", [], "evidence.conflicts", []),
+    ("out of place", "stuck", "conclusion.defaults", [2]),
+    ("out of place", "stuck", "problem.lines.3", made_plain),
+    ("list of 2 items", "stuck", "conclusion.defaults", [0, 2, 3]),
+    ("fail in some world", "stuck", "problem.lines.3.default.0.bound", "1/10"),
+    # Lexicographic bounds rest on a true partition, and on true conflicts.
+    ("in no layer", "lex", "evidence.partition", [[0, 1]], "evidence.layers", [FIRST]),
+    ("fail in some world", "lex", "evidence.conflicts.0.defaults", [1, 2]),
+    ("fail in some world", "lex", "evidence.lower.conflicts.0.defaults", [0]),
+    ("out of place", "tie", "evidence.lower.overridden", [3]),
+    ("listed twice", "lex", "evidence.lower.overridden", [0, 0]),
+    # Too much is overridden: without need, more than is needed, and a specific default for a general one.
+    ("not accounted for", "lex", "evidence.conflicts", []),
+    (
+        "not accounted for",
+        "lex",
+        "conclusion.lower",
+        "0",
+        "evidence.lower",
+        {
+            "overridden": [0, 1],
+            "bound": WINGLESS,
+            "conflicts": [{"defaults": [], "multipliers": list("001")}],
+        },
+    ),
+    (
+        "not accounted for",
+        "lex",
+        "evidence.upper.overridden",
+        [2],
+        "evidence.upper.bound.witness",
+        point("1", "1", "1", "1"),
+    ),
+    # The end is not that of the choice: it breaks a default that is kept, or is not certain of the condition.
+    ("breaks a sentence", "lex", "evidence.upper.bound.witness", point("1", "1", "1", "1")),
+    (
+        "breaks a sentence",
+        "lex",
+        "evidence.upper.bound.witness",
+        [{"world": world, "probability": "1/2"} for world in (list("1101"), list("0000"))],
+    ),
+    ("fail in some world", "lex", "conclusion.lower", "1"),
+    # Other choices of the same cost are not kept within the end.
+    ("not accounted for", "tie", "evidence.lower.conflicts", lambda conflicts: conflicts[:1]),
+    ("not accounted for", "lex-open", "evidence.upper.conflicts", []),
+    ("uses no strict", "lex-open", "evidence.upper.conflicts.0.multipliers", ["0"] * 4),
+]
+
+
+@pytest.mark.parametrize("forgery", FORGED_DEFAULTS, ids=lambda forgery: f"{forgery[1]}: {forgery[0]}")
+def test_each_rule_about_defaults_stops_a_forgery(forgery):
+    complaint, name, *edits = forgery
+    with pytest.raises(checker.Rejected, match=complaint):
+        checker.verify(changed(KEPT[name], *edits))
+
+
+def test_an_end_is_not_open_if_a_rival_choice_attains_it():
+    lines = ["default P(a) > 1/2", "default P(c) = 1", "P(a) >= 1/2", "P(a) + P(c) <= 3/2"]
+    (reply,) = Worksheet("\n".join([*lines, "? lex P(a) expect [1/2, 1]"])).replies()
+    assert reply.met
+    half = [{"world": [value, "0"], "probability": "1/2"} for value in "10"]
+    # All this is true of the choice that keeps the first default, and no choice goes below 1/2.
+    end = {
+        "overridden": [1],
+        "bound": {"multipliers": list("1000"), "witness": half, "member": point("1", "0")},
+        "conflicts": [{"defaults": [], "multipliers": list("10001")}],
+    }
+    forged = changed(reply.backing.certificate, "conclusion.lower_open", True, "evidence.lower", end)
+    with pytest.raises(checker.Rejected, match="refutation uses no strict"):
+        checker.verify(forged)
+
+
 @pytest.mark.parametrize("name", ["true", "OR", "11", "⊤"])
 def test_a_name_cannot_pass_for_something_else(name):
     renamed = json.loads(json.dumps(GENUINE["closed"]).replace('"q"', json.dumps(name)))
@@ -181,8 +298,7 @@ def test_limits_are_kept():
 
 
 def test_stored_certificates_are_still_accepted():
-    stored = [json.loads(line) for line in (STORED / "format-1.jsonl").read_text().splitlines()]
-    assert [checker.verify(each) for each in stored] == [checker.verify(each) for each in GENUINE.values()]
+    assert list(map(checker.verify, KEPT.values())) == list(map(checker.verify, GENUINE.values()))
 
 
 def test_a_copy_runs_alone(tmp_path):
