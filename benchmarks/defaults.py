@@ -60,7 +60,10 @@ def main():
     if arguments.cancer:
         run, answers = answered([arguments.cancer, *(f"-q{query}" for query in CANCER_QUERIES)], 3)
         speed = f"{run.seconds:.1f} s, {PRONTO / run.seconds:.0f}x Pronto"
-        print(f"| cancer_cc.owl, ten queries | {speed} | {run.megabytes} MB | {answers[0]['evidence']} |", flush=True)
+        print(
+            f"| cancer_cc.owl, ten queries | {speed} | {run.megabytes} MB | {answers[0]['evidence']} |",
+            flush=True,
+        )
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder) / "hierarchy.exact"
         for count in arguments.defaults:
@@ -68,7 +71,10 @@ def main():
                 path.write_text(hierarchy(seed, count))
                 run, (layers, bounds) = answered([path], 1)
                 name = f"{count:,} defaults in {len(layers['value'])} layers, seed {seed}"
-                print(f"| {name} | {run.seconds:.1f} s | {run.megabytes} MB | {bounds['evidence']} |", flush=True)
+                print(
+                    f"| {name} | {run.seconds:.1f} s | {run.megabytes} MB | {bounds['evidence']} |",
+                    flush=True,
+                )
 
 
 if __name__ == "__main__":

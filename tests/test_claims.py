@@ -18,6 +18,7 @@ from exact import (
     belief_bases,
     choices,
     claim,
+    default_theories,
     distances,
     distributions,
     formulas,
@@ -116,6 +117,7 @@ DOMAINS = [
     (distances(atoms=2, longest=2), 64),
     # Of the 91 pairs of events, 25 are disjoint, and so cannot both be certain.
     (belief_bases(atoms=2, sentences=2, bounds=[1]), 1 + 14 + 91 - 25),
+    (default_theories(facts="q -> r", denominator=1), 79),
 ]
 
 

@@ -30,6 +30,10 @@ def test_files_as_people_save_them(shell, encoding, newline):
     assert (answer["line"], answer["value"]) == (6, BOUNDS)
 
 
+def test_valid_utf_8_is_never_read_as_another_encoding(shell):
+    assert shell("run", "-", stdin="atoms Café\n# 刺掂钧厕\n? P(Café) expect [0, 1]\n").returncode == 0
+
+
 def test_every_kind_of_value(shell):
     name = shell.write("a.exact", "atoms a b\nsave all\nP(b | a) = 0.9\nP(a) >= 1/4\n")
     queries = [

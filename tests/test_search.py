@@ -2,12 +2,14 @@
 
 from itertools import combinations, product
 
+import numpy as np
 import pytest
 from hypothesis import given, note
 from hypothesis import strategies as st
 from oracle import EXTREME, LARGE_SHAPES, SHAPES, Step, models, worlds_by
 
 from exact import CredalSet, InputError, NoAnswer, Worksheet
+from exact.solve.local_search import landscape
 from exact.solve.sat import Solver, descend, holds, lightest_hitting_set
 
 
@@ -23,6 +25,17 @@ def test_search_agrees_with_listing(model, data):
             replies = Worksheet(model.text, queries=queries).replies()
             answers.append([(getattr(r.value, "reason", str(r.value)), r.evidence) for r in replies])
     assert answers[0] == answers[1]
+
+
+@given(models(SHAPES + LARGE_SHAPES, most=1), st.data())
+def test_local_search_yields_possible_worlds_of_low_price(model, data):
+    space = Worksheet(model.text).space
+    grid, events = space.grid, [space.event(model.formula(data.draw).text) for _ in range(5)]
+    weights = np.array([data.draw(st.integers(-3, 3)) for _ in events], float)
+    if grid.worlds and (found := landscape(grid, events)):
+        for batch in found.descend(grid.worlds[:3], weights, -0.5):
+            assert all(world in grid.worlds for world in batch)
+            assert all(weights @ [grid.mask(e) >> world & 1 for e in events] < 0 for world in batch)
 
 
 LITERALS = st.sampled_from([sign * variable for variable in range(2, 9) for sign in (1, -1)])

@@ -27,9 +27,11 @@ def read_text(path: Path | None, named_at: Location | None = None) -> str:
     if len(data) > MAX_BYTES:
         raise InputError(location, f"{name} is larger than {MAX_BYTES // 10**6} MB", "use a smaller file")
     # Formulas look like noise to the library, so no text is to be rejected as such.
-    text = from_bytes(
+    readings = from_bytes(
         data, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=100, preemptive_behaviour=False
-    ).best()
+    )
+    # Its ranking can prefer mojibake, and other encodings are hardly ever valid UTF-8 by chance.
+    text = min(readings, key=lambda reading: "utf_8" not in reading.could_be_from_charset, default=None)
     if text is None or "\0" in str(text):
         raise InputError(location, f"{name} is not a text file", "save it as plain text, in UTF-8")
     return str(text)

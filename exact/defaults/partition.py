@@ -6,7 +6,7 @@ Thorne and Stuckenschmidt (2015) restates it.
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -21,6 +21,9 @@ from exact.logic.formulas import Default, Event, probability
 from exact.logic.space import Space
 from exact.logic.writing import sentence_text
 from exact.solve.forms import Constraint, Measure
+
+# With no more conflicts than this, looking for one to reuse costs more than it saves.
+_FEW = 1
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -83,19 +86,32 @@ class Ranking:
 
     def _tolerated(self) -> list[int]:
         left = set(self.stuck)
-        constraints = [c for i in self.stuck for c in self.groups[i]]
-        owners = [i for i in self.stuck for _ in self.groups[i]]
+        # A conflict stands until one of its defaults has gone to a lower layer.
+        standing = {given: found for given, found in self._refutations.items() if left.issuperset(found)}
         for given in self._conditions(self.stuck):
-            # A conflict stands until one of its defaults has gone to a lower layer.
-            if given not in self._refutations or not left.issuperset(self._refutations[given]):
-                measure, multipliers = self.engine.find([*constraints, *certainty(self.engine.stage, given)])
-                if measure is None:
-                    self._refutations[given] = sorted(
-                        {i for i, y in zip(owners, multipliers, strict=False) if y}
-                    )
+            if given not in standing:
+                for chosen in (*self._inherited(given, standing), self.stuck):
+                    measure, conflict = self._verify(given, chosen)
+                    if measure is None:
+                        standing[given] = self._refutations[given] = conflict
+                        break
                 else:
-                    self._witnesses[given] = measure
+                    self._witnesses[given] = measure or {}
         return [i for i in self.stuck if self.defaults[i].given in self._witnesses]
+
+    def _verify(self, given: Event, chosen: Sequence[int]) -> tuple[Measure | None, list[int]]:
+        constraints = [c for i in chosen for c in self.groups[i]]
+        measure, multipliers = self.engine.find([*constraints, *certainty(self.engine.stage, given)])
+        owners = (i for i in chosen for _ in self.groups[i])
+        return measure, sorted({i for i, y in zip(owners, multipliers, strict=False) if y})
+
+    def _inherited(self, given: Event, standing: Mapping[Event, list[int]]) -> list[list[int]]:
+        """Return a conflict that is worth trying first, since it is of what may be a wider class."""
+        example = self._verify(given, ())[0] if len(standing) > _FEW else None
+        if not example:
+            return []
+        truth = self.engine.chain.grid.truth(list(example))
+        return sorted((conflict for wider, conflict in standing.items() if truth(wider)), key=len)[:1]
 
     @cached_property
     def weights(self) -> list[int]:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from functools import cached_property, reduce
-from itertools import accumulate
+from itertools import accumulate, compress
 from math import prod
 from operator import and_, mul, or_, xor
 from typing import Any, TypeAlias, TypeVar
@@ -26,10 +26,14 @@ def evaluate(event: Event, leaf: Callable[[Event], int], everything: int) -> int
     """Return the truth table of `event`, given those of its atoms and restrictions."""
     if event.connective in ("in", "min"):
         return leaf(event)
+    if event.connective == "and":
+        table = everything
+        for part in event.parts:
+            if not (table := table & evaluate(part, leaf, everything)):
+                break
+        return table
     tables = (evaluate(part, leaf, everything) for part in event.parts)
     match event.connective:
-        case "and":
-            return reduce(and_, tables, everything)
         case "or":
             return reduce(or_, tables, 0)
         case "xor":
@@ -146,9 +150,13 @@ class Grid:
     def truth(self, worlds: Sequence[int]) -> Callable[[Event], int]:
         """Return a function that gives an event's truth table over just these worlds, in this order."""
         known: dict[Event, int] = {}
-        everything, backwards = (1 << len(worlds)) - 1, worlds[::-1]
+        everything, backwards, width = (1 << len(worlds)) - 1, worlds[::-1], len(self.shape)
+        # With only atoms, a world's binary digits are its values, and a table is a slice of them all.
+        digits = "" if self.separator else "".join(format(w % self.size, f"0{width}b") for w in backwards)
 
         def leaf(event: Event) -> int:
+            if digits and event.values == ("1",) and event.connective == "in":
+                return everything ^ int(digits[self.axes[event.variable.name] :: width], 2)
             if event not in known:
                 table = 0
                 for holds in self._holds(event, backwards):
@@ -163,9 +171,6 @@ class Grid:
             return [world // self.size >> self.restrictions[leaf] & 1 for world in worlds]
         axis = self.axes[leaf.variable.name]
         chosen = [value in leaf.values for value in leaf.variable.values]
-        if not self.separator:
-            shift = len(self.shape) - 1 - axis
-            return [chosen[world >> shift & 1] for world in worlds]
         return [chosen[world // self.strides[axis] % len(chosen)] for world in worlds]
 
     @cached_property
@@ -189,6 +194,9 @@ class Grid:
         if self.shape and not self.separator:
             return list(map(int, format(world % self.size, f"0{len(self.shape)}b")))
         return [world // stride % size for stride, size in zip(self.strides, self.shape, strict=True)]
+
+    def at(self, coordinates: Sequence[int]) -> int:
+        return sum(compress(map(mul, coordinates, self.strides), coordinates))
 
     def values(self, world: int) -> list[str]:
         return [v.values[i] for v, i in zip(self.variables, self.coordinates(world), strict=True)]

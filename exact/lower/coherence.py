@@ -13,7 +13,6 @@ from typing import NamedTuple
 from exact.core.errors import Inconsistent, Location, Undefined
 from exact.core.numbers import Exact, Real, ends, rational, written
 from exact.credal.answers import Bounds, Culprit, Decision
-from exact.credal.certificates import COMPUTED
 from exact.credal.chain import Chain
 from exact.credal.engine import Engine
 from exact.credal.linear import LinearEngine
@@ -147,7 +146,7 @@ def coherent(beliefs: CredalSet) -> Coherence:
         corrections = [correction for part, sentence in own for correction in _corrections(part, sentence)]
         return Coherence(not corrections, corrections=tuple(corrections))
 
-    return beliefs._ask(lambda: "coherent", decide)
+    return beliefs._ask(lambda: "coherent", lambda: replace(decide(), backing=beliefs._engine.unchecked))
 
 
 def natural_extension(beliefs: CredalSet, gamble: str, *, given: str = "true") -> Bounds:
@@ -165,11 +164,11 @@ def natural_extension(beliefs: CredalSet, gamble: str, *, given: str = "true") -
             "the sentences lose for sure if any of their conditions occurs",
             Decision(False, conflict=conflict),
         )
-    if not beliefs.space.grid.mask(condition):
+    if not CredalSet(space=beliefs.space).possible(Sentence((probability(condition, ">", 0),))):
         raise Undefined(
             f"{event_text(condition)} is impossible, so {expectation_text(terms, condition)} has no value"
         )
-    return replace(_extension(engine, terms, condition), backing=COMPUTED)
+    return replace(_extension(engine, terms, condition), backing=engine.unchecked)
 
 
 class LowerPrevision:

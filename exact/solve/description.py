@@ -138,7 +138,7 @@ class Reasoner:
             ]
             assumed = [*request, *lacking]
             true, false = {x for x in assumed if x > 0}, {-x for x in assumed if x < 0}
-            if any(true <= found and false.isdisjoint(found) for found in reversed(self._found)):
+            if any(map(false.isdisjoint, filter(true.issubset, reversed(self._found)))):
                 return None
             if (model := self.solver.solve(assumed)) is None:
                 return self.solver.core()
@@ -168,8 +168,17 @@ class Reasoner:
             if demand.wanted and _unmet(place, demand) > 0:
                 family = self.families[demand.role]
                 groups.setdefault(family if family in capped else demand, []).append(demand)
+        allowances: dict[frozenset[Role], _Allowance] = {}
         for demands in groups.values():
-            if (lemma := (yield _Successors(self, place, demands, limits).find())) is not None:
+            family = self.families[demands[0].role]
+            if family not in allowances:
+                within, roles = self.within(family)
+                allowances[family] = _Allowance(
+                    within,
+                    [limit for limit in limits if limit.role in roles and limit.number > 1],
+                    {self.exempt(x): x.literal for x in limits if x.role in roles and x.number == 1},
+                )
+            if (lemma := (yield _Successors(self, place, demands, allowances[family]).find())) is not None:
                 return list(lemma)
         return None
 
@@ -207,6 +216,14 @@ def _lemma(
     return lemma + [literal for literal in obstacles if literal is not None]
 
 
+class _Allowance(NamedTuple):
+    """What limits the successors along one family. `bans` gives the limit behind each exemption that all need."""
+
+    within: int
+    limits: list[Restriction]
+    bans: dict[int, int]
+
+
 class _Successors:
     """Chooses the successors along one family of roles.
 
@@ -215,12 +232,10 @@ class _Successors:
     """
 
     def __init__(
-        self, reasoner: Reasoner, place: Place, demands: Sequence[Restriction], limits: Sequence[Restriction]
+        self, reasoner: Reasoner, place: Place, demands: Sequence[Restriction], allowance: _Allowance
     ) -> None:
         self.reasoner, self.place, self.demands = reasoner, place, demands
-        self.within, roles = reasoner.within(reasoner.families[demands[0].role])
-        self.limits = [limit for limit in limits if limit.role in roles and limit.number > 1]
-        self.bans = {reasoner.exempt(x): x.literal for x in limits if x.role in roles and x.number == 1}
+        self.within, self.limits, self.bans = allowance
         self.literals = [[reasoner.edges[d.role], reasoner.element.literal(d.filler)] for d in demands]
         self.literals += [[reasoner.exempt(limit)] for limit in self.limits]
         self.impossible: list[frozenset[int]] = []

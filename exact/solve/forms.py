@@ -51,13 +51,14 @@ def holds(value: Fraction | int, relation: str) -> bool:
 class Constraint:
     """`form relation 0`, where the relation is `>=`, `>` or `=`."""
 
-    __slots__ = ("form", "relation", "scale", "terms")
+    __slots__ = ("form", "relation", "scale", "size", "terms")
 
     def __init__(self, form: Form, relation: str) -> None:
         self.form, self.relation = form, relation
         numerators, self.scale = integers(form.values())
         # The form times `scale`, in integers.
         self.terms = dict(zip(form, numerators, strict=True))
+        self.size = max(map(abs, numerators), default=1)
 
     def vector(self, columns: Iterable[int]) -> tuple[int, ...]:
         """Return the coefficient of each column, times `scale`."""

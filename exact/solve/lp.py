@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from fractions import Fraction
-from functools import cache
 from itertools import chain
 from typing import NamedTuple
 
@@ -40,12 +39,9 @@ def find(constraints: Sequence[Constraint], allowed: int | Columns, hint: Iterab
     weight to a strict constraint (Motzkin's theorem).
     """
     # A cone can be scaled, so a form that can be positive can be as large as we like.
-    rows = [
-        Row(c.terms, max(map(abs, c.terms.values()), default=1) * (c.relation == ">"), c.relation == "=")
-        for c in constraints
-    ]
+    rows = [Row(c.terms, c.size * (c.relation == ">"), c.relation == "=") for c in constraints]
     measure, duals = _solve({}, rows, allowed, hint)
-    return Outcome(measure, [dual * c.scale for dual, c in zip(duals, constraints, strict=True)])
+    return Outcome(measure, [dual and dual * c.scale for dual, c in zip(duals, constraints, strict=True)])
 
 
 def minimise(
@@ -133,9 +129,13 @@ def _solve(
     if not source.crowded(len(rows)):
         return _solve_all(Program(cost, rows, source), columns)
     chosen, columns = [i for i, row in enumerate(rows) if row.bound], []
+    uses: dict[Region, list[tuple[int, int]]] = {}
+    for i, row in enumerate(rows):
+        for region, coefficient in row.terms.items():
+            uses.setdefault(region, []).append((i, coefficient))
     while True:
         measure, duals = _solve_all(Program(cost, [rows[i] for i in chosen], source), columns)
-        broken = [] if measure is None else _most_broken(rows, measure, source)
+        broken = [] if measure is None else _most_broken(rows, uses, measure, source)
         if not broken:
             multipliers = [Fraction(0)] * len(rows)
             for i, dual in zip(chosen, duals, strict=True):
@@ -145,17 +145,17 @@ def _solve(
         columns = list(measure or ())
 
 
-def _most_broken(rows: Sequence[Row], measure: Measure, source: Columns) -> list[int]:
+def _most_broken(
+    rows: Sequence[Row], uses: Mapping[Region, list[tuple[int, int]]], measure: Measure, source: Columns
+) -> list[int]:
     (masses, denominator), truth = integers(measure.values()), source.truth(list(measure))
 
-    @cache
-    def mass(region: Region) -> int:
-        table = truth(region)
-        return table and sum(masses[k] for k in members(table))
-
-    slacks = (
-        sum(c * mass(region) for region, c in row.terms.items()) - row.bound * denominator for row in rows
-    )
+    slacks = [-row.bound * denominator for row in rows]
+    for region, used in uses.items():
+        if table := truth(region):
+            mass = sum(masses[k] for k in members(table))
+            for i, coefficient in used:
+                slacks[i] += coefficient * mass
     broken = {
         i: Fraction(-abs(slack), max(map(abs, rows[i].terms.values())))
         for i, slack in enumerate(slacks)

@@ -80,6 +80,8 @@ class _Master:
 
     def add(self, columns: list[int]) -> bool:
         """Add those of these columns that are new. Tell whether any was."""
+        if not columns:
+            return False
         patterns = []
         for column, pattern in zip(columns, self.program.tables.entries(columns), strict=True):
             if pattern.tobytes() not in self.seen:

@@ -47,7 +47,8 @@ class Solver:
     def add(self, clause: Clause) -> None:
         self._solver.add_clause(clause)
 
-    def solve(self, assumptions: Clause = ()) -> Model | None:
+    def solve(self, assumptions: Clause = (), matters: Callable[[Model], bool] = bool) -> Model | None:
+        """Return a model, if there is one. Only one that `matters` is sure to have been refined."""
         while True:
             check_time()
             self._solver.conf_budget(_BUDGET)
@@ -57,7 +58,7 @@ class Solver:
                 return None
             if satisfiable:
                 model = frozenset([literal for literal in self._solver.get_model() if literal > 0])
-                if not (lemmas := self.refine(model)):
+                if not (matters(model) and (lemmas := self.refine(model))):
                     return model
                 for lemma in lemmas:
                     self.add(lemma)
@@ -79,11 +80,14 @@ class Solver:
         return -int(tree.rhs[count])
 
 
-def descend(solver: Solver, wishes: Mapping[int, int], bound: int) -> Iterator[Model]:
+def descend(
+    solver: Solver, wishes: Mapping[int, int], bound: int, matters: Callable[[Model], bool] = bool
+) -> Iterator[Model]:
     """Yield models on the way to one that fails the least weight of `wishes`, if that is under `bound`.
 
     If it is, the last model is that one. This is the stratified OLL algorithm of Morgado, Dodaro and
     Marques-Silva (2014). It shares a solver with other calls, and stops once the bound is out of reach.
+    Every model under the bound must be one that `matters`.
     """
     weights = {literal: weight for literal, weight in wishes.items() if weight}
     level = max(weights.values(), default=0) // 2
@@ -91,7 +95,7 @@ def descend(solver: Solver, wishes: Mapping[int, int], bound: int) -> Iterator[M
     waiting: list[tuple[tuple[int, ...], int, int]] = []
     while bound > 0:
         assumed = sorted((x for x, weight in weights.items() if weight > level), key=lambda x: -weights[x])
-        model = solver.solve(assumed)
+        model = solver.solve(assumed, matters)
         if model is None:
             if not (core := solver.core()):
                 return

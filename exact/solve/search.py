@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from functools import cached_property
+from functools import cached_property, lru_cache
+from itertools import islice
+from operator import mul
 from typing import TYPE_CHECKING
 
 from exact.logic.formulas import TRUE, Event, negation, restriction_of, restrictions_of
@@ -14,6 +16,7 @@ from exact.solve.individuals import Individuals, related, satisfiable
 from exact.solve.sat import Model, descend
 
 if TYPE_CHECKING:
+    from exact.solve.local_search import Landscape
     from exact.solve.tables import Array
 
 # With more rows than this, most are usually met by any small world.
@@ -21,6 +24,8 @@ _MANY_ROWS = 10
 # Pricing leaves variables behind, and each call of the solver pays for them. After so many, it starts afresh.
 _LITTER = 3000
 _FLOAT_UNIT = 2**40
+# How many of the latest worlds are tried before any is searched for, and how many start a local search.
+_RECENT, _WALKERS = 512, 48
 
 
 def search_of(grid: Grid) -> Search:
@@ -42,7 +47,8 @@ class Search:
         self.grid = grid
         facts = (*grid.facts, *(fact for _, fact in grid.ontology.types))
         self._counted = _counted([*(fact.event for fact in facts), *grid.restrictions])
-        self._known: set[int] = set()
+        # The worlds found so far, the latest last.
+        self.known: dict[int, None] = {}
 
     @cached_property
     def reasoner(self) -> Reasoner:
@@ -72,10 +78,10 @@ class Search:
             vars(self).pop("reasoner", None)
         if new:
             # The worlds found so far leave these restrictions undecided.
-            self._known.clear()
+            self.known.clear()
         if new or ("_root" in vars(self) and self._root.littered):
             vars(self).pop("_root", None)
-        return [world for world in hint if world in self._known]
+        return [world for world in hint if world in self.known]
 
     def crowded(self, rows: int) -> bool:
         return rows > _MANY_ROWS
@@ -99,13 +105,18 @@ class Search:
         for event, weight in terms:
             literal = root.element.literal(event, weight < 0)
             wishes[literal] = wishes.get(literal, 0) + abs(weight)
-        for model in descend(root.solver, wishes, -sum(weight for _, weight in terms if weight < 0)):
-            world = root.world(model)
-            truth = self.grid.truth([world])
-            negative = sum(weight for event, weight in terms if truth(event)) < 0
-            if negative:
-                self._known.add(world)
-            yield world if negative else None
+
+        @lru_cache(maxsize=1)
+        def negative(model: Model) -> bool:
+            truth = self.grid.truth([root.world(model)])
+            return sum(weight for event, weight in terms if truth(event)) < 0
+
+        for model in descend(
+            root.solver, wishes, -sum(weight for _, weight in terms if weight < 0), negative
+        ):
+            if negative(model):
+                self.known[root.world(model)] = None
+            yield root.world(model) if negative(model) else None
 
     def has_world(self) -> bool:
         return self._root.solver.solve() is not None
@@ -135,14 +146,21 @@ class _Root:
         return self.solver.count > self._limit
 
     def world(self, model: Model) -> int:
-        return self._last + sum(self._offsets.get(literal, 0) for literal in model)
+        return self._last + sum(map(self._offsets.__getitem__, model.intersection(self._offsets)))
 
 
 class _Tables:
     def __init__(self, search: Search, events: Sequence[Event]) -> None:
         self.search, self.events = search, events
+        # The program's columns so far, with their entries.
+        self._used: dict[int, Array] = {}
 
     def entries(self, columns: Sequence[int]) -> Array:
+        table = self._entries(columns)
+        self._used.update(zip(columns, table, strict=True))
+        return table
+
+    def _entries(self, columns: Sequence[int]) -> Array:
         import numpy as np
 
         truth, width = self.search.truth(columns), (len(columns) + 7) // 8
@@ -150,7 +168,32 @@ class _Tables:
         table = np.frombuffer(data, np.uint8).reshape(len(self.events), width)
         return np.unpackbits(table, axis=1, count=len(columns), bitorder="little").T.copy()
 
+    @cached_property
+    def _recent(self) -> tuple[list[int], Array]:
+        # Other programs' worlds bring in rows that this one may not need, which pays only where new ones are dear.
+        worlds = list(islice(reversed(self.search.known), _RECENT if self.search.grid.ontology.roles else 0))
+        return worlds, self._entries(worlds)
+
+    @cached_property
+    def _landscape(self) -> Landscape | None:
+        from exact.solve.local_search import landscape
+
+        grid = self.search.grid
+        # Only the reasoner can tell whether a changed world still exists.
+        return None if grid.ontology.roles or grid.individual else landscape(grid, self.events)
+
     def proposals(self, weights: Array, below: float, turn: int) -> Iterator[list[int]]:
+        import numpy as np
+
+        worlds, table = self._recent
+        prices = table @ weights
+        yield [worlds[k] for k in np.argsort(prices)[:_WALKERS] if prices[k] < below]
+        if self._used and self._landscape:
+            order = np.argsort(np.array(list(self._used.values())) @ weights)
+            used = list(self._used)
+            for batch in self._landscape.descend([used[k] for k in order[:_WALKERS]], weights, below):
+                self.search.known |= dict.fromkeys(batch)
+                yield batch
         whole = [round(weight * _FLOAT_UNIT) if abs(weight) > -below else 0 for weight in weights.tolist()]
         whole[0] -= round(100 * below * _FLOAT_UNIT)
         found: list[int] = []
@@ -161,6 +204,12 @@ class _Tables:
         yield found
 
     def negative(self, weights: Sequence[int]) -> int | None:
+        worlds, table = self._recent
+        top = max(map(abs, weights)) or 1
+        if worlds:
+            k = (table @ [weight / top for weight in weights]).argmin()
+            if sum(map(mul, weights, table[k].tolist())) < 0:
+                return worlds[k]
         return next((world for world in self.search.cheap(self.events, weights) if world is not None), None)
 
 
