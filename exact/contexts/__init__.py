@@ -1,0 +1,1 @@
+"""Networks, tables of cases, and the contexts that their dependencies can form."""

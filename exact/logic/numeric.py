@@ -1,0 +1,57 @@
+"""Variables whose values are numbers, or the ranges between some cuts."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from decimal import Context
+from fractions import Fraction
+from itertools import pairwise
+
+from exact.core.numbers import MAX_DIGITS, written
+from exact.logic.formulas import Variable
+
+
+class Numeric(Variable):
+    """A table's numeric column. Its values are all from `numeral`, or all from `ranges`."""
+
+
+def numeral(number: Fraction) -> str:
+    """Return a number's one spelling as a value.
+
+    >>> numeral(Fraction("1.0")), numeral(Fraction("-.70")), numeral(Fraction(1, 3))
+    ('1', '-0.7', '1/3')
+    """
+    decimal = Context(3 * MAX_DIGITS).divide(number.numerator, number.denominator) if _ends(number) else None
+    return written(number) if decimal is None else format(decimal, "f")
+
+
+def _ends(number: Fraction) -> bool:
+    return pow(10, number.denominator.bit_length(), number.denominator) == 0
+
+
+def ranges(cuts: Sequence[Fraction]) -> tuple[str, ...]:
+    """Name the ranges between some rising cuts. Each cut belongs to the range above it.
+
+    >>> ranges([Fraction(40), Fraction(60)])
+    ('<40', '40..60', '>=60')
+    """
+    names = list(map(numeral, cuts))
+    return (f"<{names[0]}", *(f"{low}..{high}" for low, high in pairwise(names)), f">={names[-1]}")
+
+
+def side(value: str, number: Fraction) -> set[str]:
+    """Return those of `<`, `=` and `>` that can hold between what a value stands for and a number."""
+    if value.startswith("<"):
+        low, high = None, Fraction(value[1:])
+    elif value.startswith(">="):
+        low, high = Fraction(value[2:]), None
+    elif ".." in value:
+        low, high = map(Fraction, value.split(".."))
+    else:
+        return {"=><"[(Fraction(value) > number) - (Fraction(value) < number)]}
+    below, above = low is None or low < number, high is None or high > number
+    return {
+        sign
+        for sign, can in zip("<=>", (below, above and (below or low == number), above), strict=True)
+        if can
+    }
