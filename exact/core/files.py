@@ -12,7 +12,7 @@ MAX_BYTES = 20_000_000
 STDIN = "<stdin>"
 
 
-def read_text(path: Path | None, named_at: Location | None = None) -> str:
+def read_text(path: Path | None, named_at: Location | None = None, max_bytes: int = MAX_BYTES) -> str:
     """Read a file in UTF-8, UTF-16 or Windows-1252. `None` is standard input."""
     from charset_normalizer import from_bytes
 
@@ -20,12 +20,12 @@ def read_text(path: Path | None, named_at: Location | None = None) -> str:
     location = named_at or Location(name, 1, 1)
     try:
         with path.open("rb") if path else sys.stdin.buffer as file:
-            data = file.read(MAX_BYTES + 1)
+            data = file.read(max_bytes + 1)
     except (OSError, ValueError) as error:
         cause = getattr(error, "strerror", error)
         raise InputError(location, f"cannot read {name}: {cause}", "check the file's name and path") from None
-    if len(data) > MAX_BYTES:
-        raise InputError(location, f"{name} is larger than {MAX_BYTES // 10**6} MB", "use a smaller file")
+    if len(data) > max_bytes:
+        raise InputError(location, f"{name} is larger than {max_bytes // 10**6} MB", "use a smaller file")
     # Formulas look like noise to the library, so no text is to be rejected as such.
     readings = from_bytes(
         data, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=100, preemptive_behaviour=False

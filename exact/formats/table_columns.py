@@ -1,0 +1,194 @@
+"""One column of a table: its cells as codes, and what they mean."""
+
+from __future__ import annotations
+
+import re
+from array import array
+from bisect import bisect_left, bisect_right
+from collections.abc import Sequence
+from fractions import Fraction
+from typing import Any
+from unicodedata import normalize
+
+from exact.core.deadline import check_time
+from exact.core.errors import InputError, Location
+from exact.core.numbers import DECIMAL, decimal, integers
+from exact.logic.formulas import TRUTH_VALUES, Variable
+from exact.logic.numeric import Numeric, numeral, ranges
+
+EMPTY = ("", "?")
+NOT_AVAILABLE = ("na", "n/a", "nan", "null", "#n/a")
+MAX_VALUES = 100_000
+# Past so many different cells, a column that is to be cut stops remembering them.
+REMEMBERED = 5000
+
+_NUMBER = re.compile(rf"[-+]?(?>{DECIMAL})")
+_THOUSANDS = re.compile(r"[-+]?[1-9][0-9]{0,2}[.,][0-9]{3}")
+_RANGE = re.compile(r"[<>≤≥]=? ?[0-9.]+|[0-9.]+ ?(?:\+|[-–] ?[0-9.]+|or \w+)")
+
+
+def _plain(cell: str) -> str:
+    return cell.replace(",", ".").replace("−", "-")
+
+
+def is_number(cell: str) -> bool:
+    """Tell whether a cell is a number, with a decimal point or a decimal comma.
+
+    >>> is_number("-.7"), is_number("1,5"), is_number("5-12")
+    (True, True, False)
+    """
+    return bool(_NUMBER.fullmatch(_plain(cell)))
+
+
+class Column(dict[str, int]):
+    """Gives each different cell a code, so that it is interpreted once however many rows have it."""
+
+    def __init__(
+        self, name: str, marks: Sequence[str], cuts: Sequence[Fraction], file: str, lines: array[int]
+    ) -> None:
+        self.name, self.cuts, self.file, self.lines = name, cuts, file, lines
+        self.marks = {*EMPTY, *(mark.strip() for mark in marks)}
+        self.marked_numbers = {decimal(_plain(mark)) for mark in self.marks if is_number(mark)}
+        self.cells: list[str] = []
+        self.codes = array("i")
+        self.notes: list[str] = []
+        self._landmarks = sorted(float(numeral(number)) for number in {*cuts, *self.marked_numbers})
+        self._gaps: dict[tuple[int, bool], int] = {}
+
+    def __missing__(self, cell: str) -> int:
+        code = len(self.cells)
+        if self.cuts and code > REMEMBERED and _NUMBER.fullmatch(plain := cell.strip().replace(",", ".")):
+            # One cell stands for all between two cuts or marks. Rounding keeps order, so only a tie is in doubt.
+            number = float(plain)
+            gap = bisect_left(self._landmarks, number)
+            if number not in self._landmarks:
+                shared = self._gaps.setdefault((gap, "," in cell), code)
+                if shared != code:
+                    return shared
+        self.cells.append(cell.strip())
+        self[cell] = code
+        return code
+
+    def add(self, cells: Sequence[str]) -> None:
+        self.codes.fromlist(list(map(self.__getitem__, cells)))
+
+    def error(self, code: int, problem: str, fix: str) -> InputError:
+        return InputError(Location(self.file, self.lines[self.codes.index(code)]), problem, fix)
+
+    def require_few_values(self) -> None:
+        if len(self.cells) > MAX_VALUES:
+            problem = f"the column '{self.name}' has over {MAX_VALUES:,} different values"
+            raise self.error(MAX_VALUES, problem, f"add `cut {self.name} at ...` or `ignore {self.name}`")
+
+    def is_all_different(self) -> bool:
+        return len(set(self.cells)) == len(self.codes)
+
+    def variable(self, delimiter: str, marks_given: bool) -> tuple[Variable, Any]:
+        """Return the column's variable, and the position of each row's value among its values."""
+        import numpy as np
+
+        numbers, words = self._split()
+        values: Sequence[str]
+        if self.cuts or not words or (numbers and self._has_stray_words(numbers, words)):
+            exact = self._numbers(numbers, words, delimiter)
+            if self.cuts:
+                values = ranges(self.cuts)
+                positions = {code: bisect_right(self.cuts, number) for code, number in exact.items()}
+            else:
+                rising = sorted(set(exact.values()))
+                rank = {number: i for i, number in enumerate(rising[::-1] if rising == [0, 1] else rising)}
+                values = TRUTH_VALUES if rising == [0, 1] else list(map(numeral, rising))
+                positions = {code: rank[number] for code, number in exact.items()}
+            variable: Variable = Numeric(self.name, tuple(values))
+        else:
+            texts = self._texts(marks_given)
+            order = {text: i for i, text in enumerate(dict.fromkeys(texts.values()))}
+            positions = {code: order[text] for code, text in texts.items()}
+            variable = Variable(self.name, tuple(order))
+        lookup = [positions.get(code, -1) for code in range(len(self.cells))]
+        return variable, np.array(lookup, np.min_scalar_type(-len(variable.values) - 1))[self.codes]
+
+    def counts(self, delimiter: str) -> tuple[Any, Fraction]:
+        """Return each row's count as a whole number, and the unit. They are Python's integers if their sum is huge."""
+        import numpy as np
+
+        exact = self._numbers(*self._split(), delimiter)
+        for code, cell in enumerate(self.cells):
+            if exact.get(code, -1) < 0:
+                problem = (
+                    f"the count in '{self.name}' is {'negative' if code in exact else 'missing'}: '{cell}'"
+                )
+                raise self.error(code, problem, "give the row's number of cases, which may be 0")
+        whole, denominator = integers(exact.values())
+        fits = max(whole) * len(self.codes) < 2**63
+        return np.array(whole, np.int64 if fits else object)[self.codes], Fraction(1, denominator)
+
+    def _split(self) -> tuple[dict[int, str], dict[int, str]]:
+        """Return the cells that are numbers, and those that are words, by code."""
+        numbers: dict[int, str] = {}
+        words: dict[int, str] = {}
+        for code, cell in enumerate(self.cells):
+            if cell not in self.marks and cell.casefold() not in NOT_AVAILABLE:
+                (numbers if is_number(cell) else words)[code] = cell
+        return numbers, words
+
+    def _has_stray_words(self, numbers: dict[int, str], words: dict[int, str]) -> bool:
+        import numpy as np
+
+        # Such as 0, 1, 2 and 3+.
+        if len(numbers) <= 12 and all(map(_RANGE.fullmatch, words.values())):
+            return False
+        rows = np.bincount(self.codes)
+        numeric, wordy = rows[list(numbers)].sum(), rows[list(words)].sum()
+        return bool(numeric >= 9 * wordy or (wordy == 1 and numeric >= 3) or len(numbers) >= 8 * len(words))
+
+    def _numbers(self, numbers: dict[int, str], words: dict[int, str], delimiter: str) -> dict[int, Fraction]:
+        for code, word in words.items():
+            problem = f"'{word[:60]}' is not a number, in the numeric column '{self.name}'"
+            raise self.error(
+                code, problem, f'write a plain number, or if it marks a gap add `missing "{word[:60]}"`'
+            )
+        self._require_plain_decimals(numbers, delimiter)
+        exact = {}
+        for code, cell in numbers.items():
+            check_time()
+            try:
+                number = decimal(_plain(cell))
+            except InputError as error:
+                raise self.error(code, f"in the column '{self.name}', {error.problem}", error.fix) from None
+            if number not in self.marked_numbers:
+                exact[code] = number
+        return exact
+
+    def _require_plain_decimals(self, numbers: dict[int, str], delimiter: str) -> None:
+        commas, points = ([code for code, cell in numbers.items() if mark in cell] for mark in ",.")
+        fix = "save the numbers with a decimal point and no thousands separator, and commas between cells"
+        if commas and points:
+            problem = f"the column '{self.name}' has both '{numbers[commas[0]]}' and '{numbers[points[0]]}'"
+            raise self.error(commas[0], f"{problem}: a comma may mark decimals or thousands", fix)
+        # Semicolons come from places where a point separates thousands.
+        doubtful = commas or (points if delimiter == ";" else [])
+        if doubtful and all(_THOUSANDS.fullmatch(numbers[code]) for code in doubtful):
+            problem = f"'{numbers[doubtful[0]]}', in the column '{self.name}', may have decimals or thousands"
+            raise self.error(doubtful[0], problem, fix)
+        if commas:
+            self.notes.append(f"commas in the column {self.name} were read as decimal points")
+
+    def _texts(self, marks_given: bool) -> dict[int, str]:
+        texts: dict[int, str] = {}
+        spellings: dict[str, str] = {}
+        for code, cell in enumerate(self.cells):
+            if cell in self.marks or (
+                self.marked_numbers and is_number(cell) and decimal(_plain(cell)) in self.marked_numbers
+            ):
+                continue
+            if cell.casefold() in NOT_AVAILABLE and not marks_given:
+                problem = f"'{cell}', in the text column '{self.name}', may be a value or mark a missing one"
+                raise self.error(code, problem, f'add `missing "{cell}"`, or `missing "?"` if it is a value')
+            other = spellings.setdefault(" ".join(normalize("NFC", cell).casefold().split()), cell)
+            if other != cell:
+                problem = f"'{cell}' and '{other}', in the column '{self.name}', differ only in letter case"
+                fix = "spell them alike if they are one value, and otherwise rename one"
+                raise self.error(code, f"{problem}, spaces or the encoding of accents", fix)
+            texts[code] = cell
+        return texts
