@@ -25,6 +25,9 @@ from exact.claims.domains import (
 from exact.claims.hypotheses import assume
 from exact.claims.judge import Judgement, judge
 from exact.claims.lower_domains import belief_functions, lower_probabilities
+from exact.contexts.engine import Frequency
+from exact.contexts.ranking import Contexts, Explanation, contexts, dependencies, explanation
+from exact.contexts.sources import data, dependency, from_source, network, sources
 from exact.core.deadline import time_limit
 from exact.core.errors import Inconsistent, InputError, NoAnswer, Undefined, Unknown
 from exact.core.numbers import Enclosure
@@ -37,6 +40,7 @@ from exact.decision.rules import Best
 from exact.defaults.individuals import about
 from exact.defaults.lexicographic import LexBounds, lex, lex_consistent, lex_entails, lex_expectation
 from exact.defaults.partition import Partition, tolerates, z_partition
+from exact.logic.sources import Dependency
 from exact.logic.space import Space
 from exact.lower.coherence import Coherence, LowerPrevision, coherent, natural_extension
 from exact.lower.conditioning import Dilation, condition, dilation
@@ -77,14 +81,18 @@ __all__ = [
     "Claim",
     "Coherence",
     "Comparison",
+    "Contexts",
     "CredalSet",
     "Decision",
+    "Dependency",
     "Dilation",
     "Distance",
     "Distribution",
     "Domain",
     "Enclosure",
+    "Explanation",
     "Finding",
+    "Frequency",
     "Inconsistent",
     "InputError",
     "Judgement",
@@ -111,17 +119,23 @@ __all__ = [
     "claim",
     "coherent",
     "condition",
+    "contexts",
+    "data",
     "default_theories",
     "dempster_combination",
+    "dependencies",
+    "dependency",
     "dilation",
     "distances",
     "distort",
     "distributions",
     "envelope",
     "epistemically_independent",
+    "explanation",
     "extreme_lower_probabilities",
     "factorises",
     "formulas",
+    "from_source",
     "hull_of",
     "image",
     "independent_natural_extension",
@@ -142,6 +156,7 @@ __all__ = [
     "most_entropic",
     "natural_extension",
     "nearest",
+    "network",
     "ontology",
     "orders",
     "outer_approximation",
@@ -151,6 +166,7 @@ __all__ = [
     "product_distribution",
     "rationals",
     "revise",
+    "sources",
     "strong_product",
     "time_limit",
     "tolerates",

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 
 from exact.claims.claim import Finding, shown
+from exact.contexts.ranking import Contexts, Explanation
 from exact.core.errors import NoAnswer
 from exact.core.numbers import Enclosure, Real, approximately, written
 from exact.credal.answers import Bounds, Comparison, Decision
@@ -42,6 +43,8 @@ def _expectation(answer: object) -> str:
         return f"expect {answer}" + (f"   # {remarks}" if remarks else "")
     if isinstance(answer, Partition):
         return f"expect {answer}" * bool(answer)
+    if isinstance(answer, Contexts | Explanation):
+        return f"expect {answer}"
     if isinstance(answer, Best):
         return "expect " + ", ".join(map(value_text, answer))
     if isinstance(answer, Decision):

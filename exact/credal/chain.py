@@ -37,6 +37,10 @@ from exact.solve.forms import Constraint, Form, combined
 class Step(ABC):
     """A linear map that leaves mass only on the worlds of `event`, and leaves theirs in place."""
 
+    # Whether it changes only the event's own variables, and those that facts tie to them.
+    is_local = True
+    discards = False
+
     def __init__(self, grid: Grid, event: Event) -> None:
         self.grid, self.event, self.mask = grid, event, grid.region(event)
 
@@ -44,6 +48,10 @@ class Step(ABC):
     def failure(self) -> str:
         """Why nothing is left, if this step leaves nothing."""
         return f"{event_text(self.event)} is impossible where it is observed"
+
+    @abstractmethod
+    def on(self, grid: Grid) -> Step:
+        """Return the same step for other worlds, which have all the variables that it changes."""
 
     @abstractmethod
     def targets(self, world: int) -> Sequence[int]:
@@ -102,6 +110,10 @@ class Stage(NamedTuple):
 
     grid: Grid
     steps: tuple[Step | Distortion, ...] = ()
+
+    @property
+    def only_conditions(self) -> bool:
+        return all(isinstance(step, Step) and step.discards for step in self.steps)
 
     def pull(self, form: Form) -> Form:
         for step in reversed(self.steps):

@@ -46,6 +46,11 @@ class Engine(ABC):
         """Return the set that these further sentences and steps leave."""
         return self.keeping((*self.chain.lines, *lines))
 
+    @property
+    def spelt_out(self) -> Engine:
+        """The same set, with all of its definition in its chain."""
+        return self
+
     def generators(self) -> list[Mapping[int, int]] | None:
         """Return multiples of some distributions whose hull is the closure's, if they are at hand."""
         return None

@@ -24,7 +24,7 @@ from exact.logic.assertions import parse_assertion, read_assertions
 from exact.logic.formulas import About, Assertion, Default, Event, Gamble, Sentence, indicator, probability
 from exact.logic.space import Names, Space, inferred_space
 from exact.logic.syntax import Node, Parser, lines_of
-from exact.logic.writing import assertion_lines, expectation_text, name_text, sentence_text
+from exact.logic.writing import assertion_lines, expectation_text, sentence_text
 from exact.solve.hull import extreme_among
 
 T = TypeVar("T")
@@ -74,7 +74,7 @@ class CredalSet:
             vars(self).update(vars(self.constrain(*typed)))
 
     def _adopt(self, engine: Engine, history: History, notes: tuple[str, ...]) -> None:
-        self.space, self._engine, self._history, self._notes = engine.space, engine, history, notes
+        self.space, self._held, self._history, self._notes = engine.space, engine, history, notes
         # The lines from which the last step that started a new set made it.
         self._origin: tuple[Culprit, ...] = ()
         # Each sentence about an individual, with the number of the chain's lines that come before it.
@@ -82,7 +82,14 @@ class CredalSet:
         # Whom the set is about, if not everything, and the space before that was chosen.
         self._individual: str | None = None
         self._generic_space = self.space
+        # What a query must end in to be about this set.
+        self._suffix = ""
         self._memory: dict[str, Any] = {}
+
+    @property
+    def _engine(self) -> Engine:
+        """The engine for questions that work on the chain itself, which a large network cannot give."""
+        return self._held.spelt_out
 
     def _remember(self, key: str, compute: Callable[[], T]) -> T:
         """Keep what another module works out about this set, for as long as the set lives."""
@@ -97,6 +104,7 @@ class CredalSet:
         successor._adopt(engine, (*self._history, *entries), tuple(dict.fromkeys((*self._notes, *notes))))
         successor._origin, successor._about = self._origin, self._about
         successor._individual, successor._generic_space = self._individual, self._generic_space
+        successor._suffix = self._suffix
         return successor
 
     def _restart(
@@ -130,7 +138,7 @@ class CredalSet:
 
         def record(outcome: object) -> None:
             if (log := transcript.current()) is not None:
-                text = query() + (f" for {name_text(self._individual)}" if self._individual else "")
+                text = query() + self._suffix
                 histories = tuple(other._history for other in others)
                 log.append(Asked(self._generic_space, self._history, text, outcome, histories))
 
@@ -158,7 +166,7 @@ class CredalSet:
         >>> print(CredalSet("P(q) >= 0.6", atoms="q r").constrain("P(r | q) = 1/2").probability("q and r"))
         [3/10, 1/2]
         """
-        typed, chain = _typed(self.space, sentences), self._engine.chain
+        typed, chain = _typed(self.space, sentences), self._held.chain
         lines: list[Line] = []
         about: list[tuple[int, About]] = []
         # The defaults are a set: lexicographic entailment counts them.
@@ -175,19 +183,19 @@ class CredalSet:
             elif assertion not in defaults:
                 defaults.add(assertion)
                 lines.append(assertion)
-        successor = self._successor(self._engine.then(*lines), *typed)
+        successor = self._successor(self._held.then(*lines), *typed)
         successor._about += tuple(about)
         return successor
 
     @property
     def notes(self) -> tuple[str, ...]:
         """Remarks that bear on every answer, such as a sentence whose condition is forced to be impossible."""
-        return (*self._notes, *self._engine.notes)
+        return (*self._notes, *self._held.notes)
 
     @property
     def sentences(self) -> tuple[str, ...]:
         """The sentences stated since the last step, and any that it induced. `base` describes the whole set."""
-        return tuple(text for line in self._engine.chain.latest for text in assertion_lines(line))
+        return tuple(text for line in self._held.chain.latest for text in assertion_lines(line))
 
     def consistent(self) -> Decision:
         """Tell whether the set has a member: with a witness, or with a minimal conflict.
@@ -196,7 +204,7 @@ class CredalSet:
         >>> bool(answer), [culprit.text for culprit in answer.conflict]
         (False, ['P(a) >= 7/10', 'P(a or b) <= 3/5'])
         """
-        return self._ask(lambda: "consistent", lambda: self._engine.consistent)
+        return self._ask(lambda: "consistent", lambda: self._held.consistent)
 
     def probability(self, event: str | Event, *, given: str | Event = "true") -> Bounds:
         """Return the tight bounds of a probability, over the members in which `given` is possible.
@@ -216,7 +224,7 @@ class CredalSet:
         """
         terms, condition = self.space.gamble(gamble), self.space.event(given)
         return self._ask(
-            lambda: expectation_text(terms, condition), lambda: self._engine.bounds(terms, condition)
+            lambda: expectation_text(terms, condition), lambda: self._held.bounds(terms, condition)
         )
 
     def entails(self, sentence: str | Sentence) -> Decision:
@@ -226,7 +234,7 @@ class CredalSet:
         True
         """
         typed = self.space.sentence(sentence)
-        return self._ask(lambda: f"entails {sentence_text(typed)}", lambda: self._engine.entails(typed))
+        return self._ask(lambda: f"entails {sentence_text(typed)}", lambda: self._held.entails(typed))
 
     def possible(self, sentence: str | Sentence) -> Decision:
         """Tell whether `sentence` holds in some member in which its conditions are possible.
@@ -235,7 +243,7 @@ class CredalSet:
         (3/5, 2/5)
         """
         typed = self.space.sentence(sentence)
-        return self._ask(lambda: f"possible {sentence_text(typed)}", lambda: self._engine.possible(typed))
+        return self._ask(lambda: f"possible {sentence_text(typed)}", lambda: self._held.possible(typed))
 
     @cached_property
     def _vertices(self) -> tuple[Distribution, ...]:
@@ -329,7 +337,7 @@ class CredalSet:
         return f"<CredalSet {self}>"
 
     def _after(self, line: Line, *entries: str, notes: Iterable[str] = ()) -> CredalSet:
-        return self._successor(self._engine.then(line), *entries, notes=notes)
+        return self._successor(self._held.then(line), *entries, notes=notes)
 
 
 def require_beliefs(beliefs: CredalSet) -> None:

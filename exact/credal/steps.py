@@ -12,11 +12,17 @@ from exact.credal.distribution import Distribution
 from exact.credal.point import PointEngine
 from exact.credal.sets import CredalSet, require_beliefs
 from exact.logic.formulas import ONE, Event
+from exact.logic.grid import Grid
 from exact.logic.writing import event_text
 from exact.solve.forms import Form, combined
 
 
 class Conditioning(Step):
+    discards = True
+
+    def on(self, grid: Grid) -> Step:
+        return conditioning(grid, self.event)
+
     def targets(self, world: int) -> Sequence[int]:
         kept = self.mask >> world & 1 if self.grid.listed else self.grid.truth([world])(self.event)
         return (world,) if kept else ()
@@ -33,9 +39,12 @@ class Conditioning(Step):
         return f"condition on {event_text(self.event)}"
 
 
+def conditioning(grid: Grid, event: Event) -> Conditioning:
+    return grid.remember(("condition", event), lambda: Conditioning(grid, event))
+
+
 def regular_extension(beliefs: CredalSet, event: Event, location: Location | None = None) -> CredalSet:
-    grid = beliefs.space.grid
-    step = grid.remember(("condition", event), lambda: Conditioning(grid, event))
+    step = conditioning(beliefs.space.grid, event)
     return beliefs._after(Taken(step, location), str(step))
 
 

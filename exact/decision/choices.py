@@ -20,7 +20,7 @@ from exact.logic.writing import gamble_text, name_text, value_text
 
 class _Acts:
     def __init__(self, beliefs: CredalSet, acts: Mapping[str, Gamble]) -> None:
-        self.engine, self.acts = beliefs._engine, acts
+        self.engine, self.acts = beliefs._held, acts
         self.bounds: Mapping[str, Bounds] = {
             name: self.engine.bounds(act, TRUE) for name, act in acts.items()
         }
@@ -111,7 +111,7 @@ def best(
     typed = {name: space.gamble(act) for name, act in (acts or {}).items() if not among or name in among}
     valued = () if utility is None else space.gamble(utility)
     lines = [f"act {name_text(name)} = {gamble_text(act)}" for name, act in typed.items()]
-    asked = beliefs._successor(beliefs._engine, *lines or [f"utility {gamble_text(valued)}"])
+    asked = beliefs._successor(beliefs._held, *lines or [f"utility {gamble_text(valued)}"])
 
     def answer() -> Best:
         with transcript.recording():
@@ -120,7 +120,7 @@ def best(
         others = [] if typed or among else [name for name in individuals(beliefs) if name not in names]
         note = f"with no probabilities of their own, these are choices only if listed after 'among': {some_of(others)}"
         return Best(
-            decide(choices, rule, share), backing=beliefs._engine.unchecked, notes=(note,) * bool(others)
+            decide(choices, rule, share), backing=beliefs._held.unchecked, notes=(note,) * bool(others)
         )
 
     query = f"best {rule}" + ("" if share is None else f" {written(share)}")

@@ -11,6 +11,7 @@ from exact.logic.formulas import TRUE, Sentence, probability
 from exact.logic.grid import Grid
 from exact.logic.space import Space
 from exact.logic.syntax import Node
+from exact.logic.writing import name_text
 
 
 def individuals(beliefs: CredalSet) -> list[str]:
@@ -61,6 +62,7 @@ def about(beliefs: CredalSet, individual: str) -> CredalSet:
             lines[:0] = (Sentence((probability(event, "=", 1),), location) for event, location in types)
         own = beliefs._successor(LinearEngine(space, Chain(space.grid, lines), engine.certifiable))
         own._individual, own._generic_space, own._about = name, beliefs.space, ()
+        own._suffix = f" for {name_text(name)}"
         return own
 
     return beliefs._remember(f"about {name}", build)

@@ -32,7 +32,7 @@ def parse_assertion(parser: Parser) -> Node:
     word = head.text.lower()
     if word == "default":
         return Node(word, "", head.location, (parser.expression(),))
-    parts = _mass(parser) if word == "mass" else _rows(parser) if word == "hull" else _groups(parser)
+    parts = _mass(parser) if word == "mass" else parse_rows(parser) if word == "hull" else _groups(parser)
     return Node(word, "", head.location, tuple(parts))
 
 
@@ -48,9 +48,8 @@ def _mass(parser: Parser) -> list[Node]:
     return [event, parser.expression()]
 
 
-def _rows(parser: Parser) -> list[Node]:
+def parse_rows(parser: Parser, fix: str = "write, say: hull (1/2, 1/2), (0, 1)") -> list[Node]:
     def row() -> Node:
-        fix = "write, say: hull (1/2, 1/2), (0, 1)"
         opening = parser.expect("(", "[", fix=fix)
         closing = ")" if opening.kind == "(" else "]"
         numbers = parser.listed(parser.expression, until=closing)

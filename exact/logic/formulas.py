@@ -247,5 +247,12 @@ def restrictions_of(event: Event, nested: bool = False) -> Iterator[Event]:
             yield from restrictions_of(part, nested)
 
 
+def leaves_of(event: Event) -> Iterator[Event]:
+    if event.connective == "in":
+        yield event
+    for part in event.parts:
+        yield from leaves_of(part)
+
+
 def variables_of(event: Event) -> set[str]:
     return {event.variable.name} if event.connective == "in" else set().union(*map(variables_of, event.parts))

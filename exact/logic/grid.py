@@ -10,7 +10,7 @@ from operator import and_, mul, or_, xor
 from typing import Any, TypeAlias, TypeVar
 
 from exact.core.errors import InputError, Location, some_of, suggestion
-from exact.logic.formulas import Event, Variable, joined, takes
+from exact.logic.formulas import Event, Variable, joined, takes, variables_of
 from exact.logic.ontology import EMPTY, Fact, Ontology
 
 T = TypeVar("T")
@@ -67,13 +67,14 @@ class Grid:
         facts: Sequence[Fact] = (),
         ontology: Ontology = EMPTY,
         individual: str | None = None,
+        listed: bool = True,
     ) -> None:
         self.variables, self.facts = tuple(variables), tuple(facts)
         # The worlds are the kinds of thing that `individual` may be; or with None, that anything may be.
         self.ontology, self.individual = ontology, individual
         self.shape = tuple(len(variable.values) for variable in variables)
         self.size = prod(self.shape)
-        self.listed = self.size <= MAX_WORLDS and not (ontology.roles or ontology.has_assertions)
+        self.listed = listed and self.size <= MAX_WORLDS and not (ontology.roles or ontology.has_assertions)
         self.axes = {variable.name: axis for axis, variable in enumerate(variables)}
         # A world's quotient by `size` has a bit for each restriction that has been asked about.
         self.restrictions: dict[Event, int] = {}
@@ -81,11 +82,17 @@ class Grid:
         self._capacity = min(100_000, 2**31 // self.size) if self.listed else 200_000
 
     def __reduce__(self) -> tuple[object, ...]:
-        return Grid, (self.variables, self.facts, self.ontology, self.individual)
+        return Grid, (self.variables, self.facts, self.ontology, self.individual, self.listed)
 
     @cached_property
     def strides(self) -> tuple[int, ...]:
         return tuple(accumulate(reversed(self.shape), mul, initial=1))[-2::-1]
+
+    def part(self, axes: Sequence[int]) -> Grid:
+        """Return the worlds of just some variables, under the facts that mention no others."""
+        variables = [self.variables[axis] for axis in axes]
+        names = {variable.name for variable in variables}
+        return Grid(variables, [fact for fact in self.facts if variables_of(fact.event) <= names])
 
     def require_listed(self, what: str = "this", location: Location | None = None) -> None:
         if self.listed:

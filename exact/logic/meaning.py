@@ -28,8 +28,9 @@ from exact.logic.formulas import (
     takes,
 )
 from exact.logic.grid import Grid
+from exact.logic.numeric import Numeric, numeral, side
 from exact.logic.ontology import CONSTANTS, EMPTY, MAX_COUNT
-from exact.logic.syntax import LEAVES, MAX_DEPTH, Node
+from exact.logic.syntax import LEAVES, MAX_DEPTH, Node, is_numeral
 
 MAX_SIZE = 200_000
 _ARITHMETIC = ("number", "percent", "minus", "sum", "product")
@@ -115,6 +116,8 @@ class Meaning:
         if node.kind == "in" and node.parts[1].kind == "set":
             variable = self.variable(node.parts[0])
             return takes(variable, (self._value(variable, part) for part in node.parts[1].parts))
+        if (ranged := self._range(node)) is not None:
+            return ranged
         if node.kind == "compare" and len(node.parts) == 3 and node.parts[1].kind in ("=", "!="):
             equal = self._equality(node.parts[0], node.parts[2])
             return equal if node.parts[1].kind == "=" else negation(equal)
@@ -122,6 +125,33 @@ class Meaning:
         if node.kind == "sum" and joined_up in self.variables:
             raise node.error(f"{joined_up} reads as arithmetic", f'put the name in quotes: "{joined_up}"')
         raise node.error("expected an event here", "write one such as 'a and not b' or 'door in {1, 2}'")
+
+    def _range(self, node: Node) -> Event | None:
+        """Read a comparison of a numeric column with numbers, such as `40 <= age < 60`."""
+        if node.kind == "in" and node.parts[1].kind == "interval":
+            subject, interval = node.parts
+            signs = ("<=" if bracket in "[]" else "<" for bracket in interval.text)
+            tests = list(zip((interval.parts[0], subject), signs, (subject, interval.parts[1]), strict=True))
+        elif node.kind == "compare" and all(part.kind[0] in "<>" for part in node.parts[1::2]):
+            tests = list(
+                zip(node.parts[::2], (x.kind for x in node.parts[1::2]), node.parts[2::2], strict=False)
+            )
+        else:
+            return None
+        events = []
+        for left, relation, right in tests:
+            if left.kind not in ("name", "text") or left.text in self.definitions:
+                left, relation, right = right, MIRROR[relation], left
+            if left.kind not in ("name", "text") or not isinstance(variable := self.variable(left), Numeric):
+                return None
+            number = self.number(right)
+            sides = {value: side(value, number) for value in variable.values}
+            for value in (x for x, signs in sides.items() if signs & set(relation) and signs - set(relation)):
+                fix = f"compare it by < or >= with a number at which it is cut, or add one: cut {left.text} at ..."
+                raise right.error(f"the range {value} of '{left.text}' lies on both sides of this", fix)
+            inside = [value for value, signs in sides.items() if signs <= set(relation)]
+            events.append(takes(variable, inside) if inside else FALSE)
+        return joined("and", events)
 
     def resolved(self, node: Node, known: Container[str]) -> str:
         """Return the name, among `known`, for which an IRI or a local name of the ontology stands."""
@@ -190,7 +220,12 @@ class Meaning:
         return node.error(f"unknown name '{node.text}'", suggestion(node.text, known, otherwise))
 
     def variable(self, node: Node) -> Variable:
-        if node.kind != "name" or node.text in self.definitions or node.text in self.outcomes:
+        if (
+            node.kind not in ("name", "text")
+            or not node.text
+            or node.text in self.definitions
+            or node.text in self.outcomes
+        ):
             raise node.error("expected a variable here", "name an atom or a variable that is declared")
         if node.text not in self.variables:
             raise self._unknown(node)
@@ -201,6 +236,8 @@ class Meaning:
             return "1" if node.kind == "true" else "0"
         if not _is_value(node):
             raise node.error(f"expected a value of '{variable.name}'", 'quote a value such as "Asy/Patch"')
+        if isinstance(variable, Numeric) and is_numeral(node.text.removeprefix("-")):
+            node = node._replace(text=numeral(decimal(node.text, node.location)))
         if node.text not in self.grid.positions[self.grid.axes[variable.name]]:
             values = f"its values are {some_of(variable.values)}"
             fix = f"declare it: variable {variable.name}: {node.text} ..." if variable.is_atom else values

@@ -1,8 +1,8 @@
-"""Finds a short formula for a set of worlds."""
+"""Shortens formulas, and finds a short one for a set of worlds."""
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from functools import reduce
 from itertools import combinations
 from operator import and_, or_
@@ -26,6 +26,26 @@ def formula_for(grid: Grid, inside: int, outside: int | None = None) -> Event:
         *(e for e in _parities(grid) if grid.mask(e) & (inside | excluded) == inside),
     ]
     return min(candidates, key=_length)
+
+
+def assuming(event: Event, values: Mapping[str, str]) -> Event:
+    """Return what is left of an event once some variables have these values."""
+    if event.connective == "in":
+        value = values.get(event.variable.name)
+        return event if value is None else TRUE if value in event.values else FALSE
+    connective, parts = event.connective, [assuming(part, values) for part in event.parts]
+    if connective == "->":
+        connective, parts = "or", [_denial(parts[0]), parts[1]]
+    if connective in ("and", "or"):
+        decisive = FALSE if connective == "and" else TRUE
+        return decisive if decisive in parts else joined(connective, parts)
+    open_ = [part for part in parts if part not in (TRUE, FALSE)]
+    parity = joined("xor", open_) if open_ else FALSE
+    return _denial(parity) if (parts.count(TRUE) + (connective != "xor")) % 2 else parity
+
+
+def _denial(event: Event) -> Event:
+    return FALSE if event == TRUE else TRUE if event == FALSE else negation(event)
 
 
 def _length(event: Event) -> int:

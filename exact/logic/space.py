@@ -123,6 +123,7 @@ class SpaceBuilder:
         self.definitions: dict[str, Event | Gamble] = {}
         self.declared = True
         self._taken: set[str] = set()
+        self._shared: set[str] = set()
         # The ontology's classes that no declaration has yet given a place in the order.
         self._unplaced: set[str] = set()
 
@@ -141,6 +142,13 @@ class SpaceBuilder:
                 self._add(Variable(name), _node(name))
                 self._unplaced.add(name)
         self.facts += ontology.facts
+
+    def share(self, variable: Variable, name: Node) -> None:
+        """Add a source's attribute, unless another line has."""
+        if variable.name not in self._shared:
+            self._shared.add(variable.name)
+            self._reserve(name._replace(text=variable.name))
+            self._add(variable, name)
 
     def _add(self, variable: Variable, name: Node) -> None:
         if len(self.variables) >= MAX_VARIABLES:
@@ -257,6 +265,10 @@ def _require_name(name: Node) -> None:
 
 def _node(text: str | int) -> Node:
     return Node("text", str(text), Location("<text>"))
+
+
+def listed_names(names: Names) -> tuple[str, ...]:
+    return tuple(node.text for node in _nodes(names))
 
 
 def _nodes(names: Names) -> list[Node]:

@@ -51,9 +51,12 @@ def event_text(event: Event, within: int = 0, constants: tuple[str, str] = ("fal
     if event.connective == "not":
         return f"not {event_text(event.parts[0], 6, constants)}"
     if event.connective == "in":
-        name, values = event.variable.name, ", ".join(map(value_text, event.values))
+        name, values = (
+            event.variable.name and name_text(event.variable.name),
+            ", ".join(map(value_text, event.values)),
+        )
         if event.variable.is_atom and event.values == ("1",):
-            return name_text(name)
+            return name
         if len(event.values) == 1:
             return f"{name} = {values}" if name else values
         return f"{name} in {{{values}}}" if name else f"{{{values}}}"
@@ -131,7 +134,9 @@ def declarations(grid: Grid) -> list[str]:
             continue
         for name, values in group:
             lines.append(
-                f"variable {name}: {_values_text(values)}" if name else f"outcomes {_values_text(values)}"
+                f"variable {name_text(name)}: {_values_text(values)}"
+                if name
+                else f"outcomes {_values_text(values)}"
             )
     return lines + _frames(grid.ontology) + [f"fact {event_text(fact.event)}" for fact in grid.facts]
 

@@ -6,6 +6,8 @@ from fractions import Fraction
 from typing import Any
 
 from exact.claims.judge import Judgement
+from exact.contexts.engine import Frequency
+from exact.contexts.ranking import Contexts, Explanation
 from exact.core.errors import NoAnswer
 from exact.core.numbers import Enclosure, Real, written
 from exact.credal.answers import Bounds, Comparison, Decision
@@ -13,6 +15,7 @@ from exact.credal.distribution import Distribution
 from exact.decision.rules import Best, Option
 from exact.defaults.lexicographic import LexBounds
 from exact.defaults.partition import Partition
+from exact.logic.sources import Dependency
 from exact.lower.coherence import Coherence, Correction
 from exact.lower.probability import Monotonicity
 from exact.worksheet.worksheet import EXTRA_QUERY, Reply
@@ -81,11 +84,34 @@ def _option(option: Option) -> Json:
     return {"name": name, **_bounds(bounds), "chosen": chosen, "reason": reason} | _overridden(bounds)
 
 
+def _dependency(each: Dependency) -> Json:
+    data = {"attribute": each.attribute.name, "given": [v.name for v in each.given], "source": each.source}
+    return data | ({} if each.cases is None else {"cases": written(each.cases)})
+
+
 def _value(value: Any) -> Json:
     if isinstance(value, NoAnswer):
         return {"value": None, "reason": value.reason} | (
             {} if value.grounds is None else _conflict(value.grounds)
         )
+    if isinstance(value, Frequency):
+        return {
+            "value": _bounds(value),
+            "cases": dict(zip(("surely", "possibly"), map(written, value.cases), strict=True)),
+        }
+    if isinstance(value, Contexts):
+        ranked = (
+            {"merit": written(merit), "dependencies": list(map(_dependency, own))} for merit, own in value
+        )
+        return {"value": list(ranked)}
+    if isinstance(value, Explanation):
+        return {"value": dict(value.values), "probability": written(value.probability)}
+    if isinstance(value, tuple) and all(isinstance(each, Dependency) for each in value):
+        return {
+            "value": [
+                _dependency(each) | {"rows": [list(map(written, row)) for row in each.rows]} for each in value
+            ]
+        }
     if isinstance(value, Bounds):
         return {"value": _bounds(value)} | _overridden(value)
     if isinstance(value, Partition):

@@ -12,6 +12,7 @@ from click import style
 
 from exact.claims.claim import PROVED, REFUTED, REPRODUCED, Verdict
 from exact.claims.judge import Judgement
+from exact.contexts.ranking import Contexts, Explanation
 from exact.core.errors import NoAnswer, printable
 from exact.core.numbers import Enclosure, approximately, written
 from exact.credal.answers import Bounds, Comparison, Culprit, Decision
@@ -19,6 +20,7 @@ from exact.credal.distribution import Distribution
 from exact.decision.rules import Best
 from exact.defaults.lexicographic import LexBounds
 from exact.defaults.partition import Partition
+from exact.logic.sources import Dependency
 from exact.logic.space import Space
 from exact.lower.coherence import Coherence
 from exact.lower.probability import braces
@@ -108,6 +110,20 @@ def _decimals(bounds: Bounds) -> str:
     return _dim(f"  about [{listed}]" if bounds.lower != bounds.upper else f"  about {listed}")
 
 
+def _graph(dependencies: Sequence[Dependency]) -> list[str]:
+    rows = (
+        [
+            each.attribute.name,
+            "<- " * bool(each.given) + ", ".join(variable.name for variable in each.given),
+            each.source + ("" if each.cases is None else f" ({written(each.cases)} cases)"),
+        ]
+        for each in dependencies
+    )
+    return _columns(
+        [["attribute", "given", "source"], *(list(map(printable, row)) for row in rows)], str.ljust
+    )
+
+
 def _value(value: Any, kind: str, main_file: str) -> tuple[str, list[str]]:
     """Return the headline of an answer, and the lines below it."""
     if isinstance(value, NoAnswer):
@@ -119,6 +135,21 @@ def _value(value: Any, kind: str, main_file: str) -> tuple[str, list[str]]:
         return str(value) + _decimals(value), ["overridden:", *_cited(overridden, main_file)] * bool(
             overridden
         )
+    if isinstance(value, Contexts):
+        ranked = (
+            line
+            for rank, (merit, own) in enumerate(value, 1)
+            for line in (
+                f"{rank}. merit {written(merit)}{_decimals(Bounds(merit, merit))}",
+                *_indented(_graph(own)),
+            )
+        )
+        return f"{len(value):,} context{'s' * (len(value) != 1)}", list(ranked)
+    if isinstance(value, Explanation):
+        chance = Bounds(value.probability, value.probability)
+        return f"probability {chance}{_decimals(chance)}", _wrapped(str(value))
+    if kind == "dependencies":
+        return f"{len(value):,} dependenc{'y' if len(value) == 1 else 'ies'}", _graph(value)
     if isinstance(value, Partition):
         listed = (
             f"{'' if i else rank:>2}  {text}"

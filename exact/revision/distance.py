@@ -39,6 +39,10 @@ class Distance:
             require_variable(grid, name)
         return [self.weights.get(variable.name, Fraction(1)) for variable in grid.variables]
 
+    def within(self, grid: Grid) -> Distance:
+        """Drop the weights of the variables that a grid lacks."""
+        return Distance(weights={x: w for x, w in self.weights.items() if x in grid.axes}, pairs=self.pairs)
+
     def lines(self) -> list[str]:
         """Return the worksheet lines that state this distance."""
         weights = ", ".join(f"{name}: {written(weight)}" for name, weight in self.weights.items())

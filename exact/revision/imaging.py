@@ -23,8 +23,8 @@ from exact.solve.tables import Array, distinct, form_from, integer_type, tabulat
 
 class Imaging(Step):
     def __init__(self, grid: Grid, event: Event, distance: Distance) -> None:
-        grid.require_listed("imaging")
         super().__init__(grid, event)
+        self.distance, self.is_local = distance, not distance.pairs
         self.weights = distance.weights_on(grid)
         self.pairs = {(grid.world(a), grid.world(b)): length for (a, b), length in distance.pairs.items()}
         lengths, _ = integers([*self.weights, *self.pairs.values()])
@@ -32,11 +32,16 @@ class Imaging(Step):
         self.listed: dict[int, dict[int, int]] = {}
         for (a, b), length in zip(self.pairs, lengths[len(self.weights) :], strict=True):
             self.listed.setdefault(a, {})[b] = self.listed.setdefault(b, {})[a] = length
-        self.moving = range(len(grid.shape)) if self.pairs else _linked(grid, event)
+        self.moving = range(len(grid.shape)) if self.pairs else linked(grid, event)
         self._nearest: dict[int, list[int]] = {}
 
     def __str__(self) -> str:
         return f"revise by {event_text(self.event)}"
+
+    def on(self, grid: Grid) -> Step:
+        from exact.revision.local_imaging import imaging_on
+
+        return imaging_on(grid, self.event, self.distance.within(grid))
 
     def stated(self) -> dict[str, Any]:
         values = self.grid.values
@@ -143,7 +148,7 @@ class Imaging(Step):
         return None
 
 
-def _linked(grid: Grid, event: Event) -> Sequence[int]:
+def linked(grid: Grid, event: Event) -> Sequence[int]:
     """Return the variables that imaging may change: the observation's, and those that facts tie to them."""
     names, scopes = variables_of(event), [variables_of(fact.event) for fact in grid.facts]
     while joining := [scope for scope in scopes if scope & names and not scope <= names]:

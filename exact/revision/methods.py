@@ -20,6 +20,7 @@ from exact.revision.distance import HAMMING, Distance
 
 if TYPE_CHECKING:
     from exact.revision.imaging import Imaging
+    from exact.revision.local_imaging import LocalImaging
 
 Method = Literal["imaging", "envelope", "cross-entropy", "maxent"]
 
@@ -39,12 +40,11 @@ def require_method(name: str, location: Location | None = None) -> Method:
     raise InputError(location, f"there is no way to revise called '{name}'", fix)
 
 
-def _imaging(space: Space, observation: str | Event, distance: Distance) -> Imaging:
-    from exact.revision.imaging import Imaging
+def _imaging(space: Space, observation: str | Event, distance: Distance) -> Imaging | LocalImaging:
+    from exact.revision.local_imaging import imaging_on
 
     require_type(distance, Distance, 'Distance(weights={"q": 2})')
-    event = space.event(observation)
-    return space.grid.remember(("imaging", event, distance), lambda: Imaging(space.grid, event, distance))
+    return imaging_on(space.grid, space.event(observation), distance)
 
 
 def revise(
@@ -70,7 +70,9 @@ def revise(
     entries = [line] if distance == HAMMING else [*distance.lines(), line, "distance hamming"]
     notes = [f"the distance breaks the triangle inequality: {imaging.shortcut}"] if imaging.shortcut else []
     step = Conditioning(space.grid, imaging.event) if using == "cross-entropy" else imaging
-    engine = beliefs._engine
+    engine = beliefs._held if using == "imaging" else beliefs._engine
+    if using != "imaging":
+        space.grid.require_listed(f"revision using {using}", location)
     if using in ("envelope", "cross-entropy"):
         space.require_declared(f"revision using {using}")
     # An empty set stays empty, and one distribution is its own envelope and its own representative.

@@ -12,8 +12,10 @@ from exact.core.numbers import Real, ends
 from exact.credal.answers import Bounds
 from exact.credal.distribution import Distribution
 from exact.credal.sets import CredalSet
+from exact.logic.formulas import TRUE
 from exact.logic.grid import members
 from exact.logic.meaning import Meaning, require_ordered
+from exact.logic.simplify import assuming
 from exact.logic.syntax import Node, Parser, parse
 from exact.logic.writing import sentence_text
 
@@ -205,6 +207,33 @@ def layers(parser: Parser, meaning: Meaning, about: bool) -> Test:
         len(answer) == len(expected)
         and all(wanted in (len(found), set(found)) for wanted, found in zip(expected, answer, strict=True))
     )
+
+
+def merits(parser: Parser, meaning: Meaning, about: bool) -> Test:
+    """Read each context's merit, in order; or `none`."""
+    expected = [] if parser.accept("none") else [_number(parser, meaning, about)]
+    while parser.accept(","):
+        expected.append(_number(parser, meaning, about))
+    return lambda answer, _: (
+        len(answer) == len(expected)
+        and _all(number.matches(context.merit) for number, context in zip(expected, answer, strict=True))
+    )
+
+
+def explained(parser: Parser, meaning: Meaning, about: bool) -> Test:
+    """Read an event that the explanation must make true."""
+    event = meaning.event(parser.expression())
+    return lambda answer, _: assuming(event, answer.values) == TRUE
+
+
+def graph(parser: Parser, meaning: Meaning, about: bool) -> Test:
+    """Read all the arrows, such as `flu -> cough, flu -> fever`; or `none`."""
+    arrows: set[tuple[str, str]] = set()
+    while parser.accept(",") if arrows else not parser.accept("none"):
+        cause = meaning.variable(parser.value()).name
+        parser.expect("->", fix="expect arrows, such as: flu -> cough, flu -> fever")
+        arrows.add((cause, meaning.variable(parser.value()).name))
+    return lambda answer, _: arrows == {(v.name, each.attribute.name) for each in answer for v in each.given}
 
 
 def _words(meanings: dict[str, str]) -> Reader:

@@ -8,11 +8,13 @@ from functools import partial
 from itertools import groupby
 from typing import NamedTuple, cast
 
+from exact.contexts.engine import only_origin
+from exact.contexts.sources import engine_of, from_source, starting_from
 from exact.core.errors import InputError, Location, some_of, suggestion
 from exact.credal.sets import CredalSet
 from exact.defaults.individuals import about
 from exact.logic.assertions import read_assertions
-from exact.logic.formulas import About, Assertion, Hull
+from exact.logic.formulas import About, Assertion, Hull, Variable
 from exact.logic.meaning import Meaning
 from exact.logic.space import Space, SpaceBuilder
 from exact.logic.syntax import Node
@@ -23,12 +25,15 @@ from exact.revision.distance import Distance, positive, require_variable, with_p
 from exact.revision.methods import METHODS, require_method, revise
 from exact.worksheet.ontologies import gathered_ontology
 from exact.worksheet.queries import Choices, Query, read_query
+from exact.worksheet.sources import KINDS as SOURCES
+from exact.worksheet.sources import Sources
 from exact.worksheet.statements import Statement
 
 MAX_STEPS = 1000
 
 _DECLARATIONS = ("atoms", "variable", "outcomes")
 _ONTOLOGIES = ("ontology", "frames")
+_ABOUT_SOURCES = ("contexts", "dependencies", "explanation")
 _STEPS = ("revise", "condition", "majorize", "distort", "save", "restore")
 _CONVEX_ONLY = ("vertices", "boundary", "maxent", "base", "compare")
 
@@ -48,6 +53,10 @@ class Pending:
     def then(self, change: Callable[[CredalSet], CredalSet], quick: bool) -> Pending:
         """A change that solves nothing is made now if it can be, so that a refusal comes before any output."""
         return Pending(change(self._set)) if quick and self._set is not None else Pending(self, change)
+
+    @property
+    def ready(self) -> CredalSet | None:
+        return self._set
 
     def require_convex(self, what: str, location: Location) -> None:
         try:
@@ -83,7 +92,16 @@ class Item(NamedTuple):
 
     def subject(self) -> CredalSet:
         """Return the set that the query is about."""
-        return about(self.beliefs(), self.query.individual) if self.query.individual else self.beliefs()
+        beliefs = from_source(self.beliefs(), self.query.source) if self.query.source else self.beliefs()
+        return about(beliefs, self.query.individual) if self.query.individual else beliefs
+
+
+def _declared(statement: Statement) -> list[tuple[Node, Variable]]:
+    """Return the named variables that a line declares."""
+    parts = statement.parts
+    if statement.kind == "variable":
+        return [(parts[0], Variable(parts[0].text, tuple(value.text for value in parts[1:])))]
+    return [(atom, Variable(atom.text)) for atom in parts] if statement.kind == "atoms" else []
 
 
 class Plan:
@@ -110,14 +128,18 @@ class Plan:
             self._sentences += ontology.constraints
             stated = (each.individual for each in ontology.constraints if isinstance(each, About))
             self._choices.individuals.extend((*stated, *ontology.individuals))
-        if not any(statement.kind in (*_DECLARATIONS, "ontology") for statement in statements):
+        if not any(statement.kind in (*_DECLARATIONS, *SOURCES, "ontology") for statement in statements):
             self._builder.infer(
                 (s.parts[0] for s in statements if s.kind in ("sentence", "fact")),
                 {s.parts[0].text: s.parts[1] for s in statements if s.kind == "define"},
             )
+        self._sources = Sources(
+            [(s.kind, s.location, s.parts) for s in statements if s.kind in SOURCES],
+            (variable for statement in statements for _, variable in _declared(statement)),
+        )
         waiting: list[Statement] = []
         for statement in statements:
-            if statement.kind in _DECLARATIONS:
+            if statement.kind in (*_DECLARATIONS, *SOURCES):
                 # Ahead of the sentences before it, which nothing has yet asked about.
                 self._declare(statement)
                 continue
@@ -142,7 +164,9 @@ class Plan:
     def current(self) -> Pending:
         """Return the set at this point of the worksheet."""
         if self._current is None:
-            self._current, self._applied = Pending(CredalSet(space=self.space)), 0
+            origins = self._sources.origins
+            start = starting_from(self.space, origins) if origins else CredalSet(space=self.space)
+            self._current, self._applied = Pending(start), 0
         if new := self._sentences[self._applied :]:
             self._current = self._current.then(lambda beliefs: beliefs.constrain(*new), quick=True)
             self._applied = len(self._sentences)
@@ -197,8 +221,16 @@ class Plan:
         query = read_query(statement.parser, self.space, self._meaning, self._restored, self._choices)
         self.items.append(Item(query, self.current(), tuple(self._headings)))
         self._headings.clear()
+        if self._sources.origins or query.source or query.kind in _ABOUT_SOURCES:
+            beliefs = self.items[-1].beliefs.ready
+            if beliefs is not None and query.source:
+                from_source(beliefs, query.source)
+            elif beliefs is not None and query.kind in _ABOUT_SOURCES:
+                engine_of(beliefs, f"'{query.kind}'")
+            if not query.source and query.kind not in _ABOUT_SOURCES[:2]:
+                only_origin(self._sources.origins)
         self._unasked.clear()
-        if query.kind in _CONVEX_ONLY:
+        if query.kind in _CONVEX_ONLY and not query.source:
             self.space.grid.require_listed(f"'{query.kind}'", query.location)
             self.current().require_convex(f"'{query.kind}'", query.location)
 
@@ -220,13 +252,16 @@ class Plan:
     def _declare(self, statement: Statement) -> None:
         self._reshape(statement)
         parts = statement.parts
-        if statement.kind == "atoms":
-            for atom in parts:
-                self._builder.declare(atom)
-        elif statement.kind == "variable":
-            self._builder.declare(parts[0], parts[1:])
-        else:
-            self._builder.declare(Node("text", "", statement.location), parts)
+        here, shared = Node("text", "", statement.location), self._sources.attributes
+        for name, variable in _declared(statement):
+            if variable.name in shared:
+                self._builder.share(shared[variable.name], name)
+            else:
+                self._builder.declare(name, None if statement.kind == "atoms" else parts[1:])
+        if statement.kind == "outcomes":
+            self._builder.declare(here, parts)
+        for variable in self._sources.reach(statement.kind) if statement.kind in SOURCES else ():
+            self._builder.share(variable, here)
 
     def _distance(self, statement: Statement) -> None:
         grid = self.space.grid

@@ -5,9 +5,11 @@ from __future__ import annotations
 import re
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from typing import Any, NamedTuple
 
 from exact.claims.claim import ID
+from exact.contexts.ranking import SEARCHES, contexts, dependencies, explanation, goal_of, require_search
 from exact.core.errors import Location, suggestion
 from exact.credal.sets import CredalSet
 from exact.credal.steps import maxent
@@ -33,7 +35,7 @@ Lazy = Callable[[], CredalSet]
 # A kind of query, its call, how its value is written, and which notion it means.
 Question = tuple[str, Ask, Reader, str]
 
-_UNSUPPORTED = "why repair contexts when"
+_UNSUPPORTED = "why repair when"
 
 # Each query without an argument: its call, how its value is written, and what it means here.
 _PLAIN: dict[str, tuple[Ask, Reader, str]] = {
@@ -53,13 +55,14 @@ _PLAIN: dict[str, tuple[Ask, Reader, str]] = {
         "of the lower envelope",
     ),
     "zpartition": (z_partition, expectations.layers, "Lukasiewicz's layers of defaults, lowest first"),
+    "dependencies": (dependencies, expectations.graph, ""),
     "coherent": (
         coherent,
         expectations.truth,
         "Williams's coherence: consistent, and each stated bound is tight",
     ),
 }
-_ENDINGS = ("for", "expect", "printed", "as")
+_ENDINGS = ("for", "from", "expect", "printed", "as")
 _CONDITIONAL = "regular extension: wherever the condition is possible"
 
 
@@ -75,6 +78,7 @@ class Query:
     printed: Expectation | None = None
     id: str | None = None
     individual: str | None = None
+    source: str | None = None
 
     @property
     def plain(self) -> bool:
@@ -96,6 +100,12 @@ def read_query(
     start = parser.next
     if parser.accept("best"):
         kind, ask, reader, notion = _best(parser, space, meaning, choices)
+    elif parser.accept("contexts"):
+        kind, ask, reader, notion = _contexts(parser, meaning)
+    elif parser.accept("explanation"):
+        given = meaning.event(parser.expression()) if parser.accept("given", "of", "|") else TRUE
+        kind, ask, reader = "explanation", partial(explanation, given=given), expectations.explained
+        notion = "the most probable values of all that is not observed"
     elif parser.accept("lex"):
         kind, ask, reader, notion = _lexicographic(parser, meaning)
     else:
@@ -103,6 +113,7 @@ def read_query(
     individual = None
     if parser.accept("for"):
         individual = _individual(parser, space, choices)
+    source = parser.value().text if parser.accept("from") else None
     text = parser.since(start)
     stated: dict[str, Expectation] = {}
     while parser.at(*{"expect", "printed"} - stated.keys()):
@@ -128,6 +139,7 @@ def read_query(
         stated.get("printed"),
         name and name.text,
         individual,
+        source,
     )
 
 
@@ -169,6 +181,23 @@ def _best(parser: Parser, space: Space, meaning: Meaning, choices: Choices) -> Q
         expectations.names,
         notion,
     )
+
+
+def _contexts(parser: Parser, meaning: Meaning) -> Question:
+    fix = "write, say: ? contexts maximizing P(d = x | e = y) top 3"
+    aim = parser.expect("maximizing", "minimizing", "maximising", "minimising", fix=fix)
+    node, minimizing = parser.expression(), aim.text.lower().startswith("min")
+    if node.kind != "P":
+        raise node.error("the merit of a context is one probability", fix)
+    ((_, event),), given = meaning.expectation(node)
+    top = meaning.number(parser.expression()) if parser.accept("top") else 1
+    using = parser.value().text.lower() if parser.accept("using") else "bound"
+    if using == "a" and (parser.accept("*") or (parser.accept("-") and parser.accept("star"))):
+        using = "a-star"
+    require_search(using, int(top) if top.denominator == 1 else top, aim.location)
+    goal_of(meaning.grid, event, given, minimizing, node.location)
+    ask = partial(contexts, event=event, given=given, minimizing=minimizing, top=int(top), using=using)
+    return "contexts", ask, expectations.merits, SEARCHES[using]
 
 
 def _lexicographic(parser: Parser, meaning: Meaning) -> Question:
@@ -234,7 +263,17 @@ def _question(parser: Parser, space: Space, meaning: Meaning, saved: Callable[[N
     if parser.at(*_UNSUPPORTED.split()):
         raise head.error(f"'? {word}' is not supported in this version", "ask for P(...) or E(...)")
     if head.kind == "name" and parser.ahead().kind not in ("(", "*") and head.text not in meaning.definitions:
-        known = (*_PLAIN, "entails", "possible", "compare", "monotone", "lex", "best")
+        known = (
+            *_PLAIN,
+            "entails",
+            "possible",
+            "compare",
+            "monotone",
+            "lex",
+            "best",
+            "contexts",
+            "explanation",
+        )
         otherwise = f"ask for P(event), E(gamble), or one of: {', '.join(known)}"
         raise head.error(f"there is no query '{head.text}'", suggestion(word, known, otherwise))
     gamble, given = _quantity(parser, meaning)

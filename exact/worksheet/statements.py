@@ -12,12 +12,13 @@ from exact.core.files import read_text
 from exact.logic.assertions import KEYWORDS, names_individual, parse_assertion
 from exact.logic.syntax import AXIOMS, Node, Parser, lines_of
 from exact.worksheet.ontologies import framed, is_ontology
+from exact.worksheet.sources import SUFFIXES, parse_cut, parse_dependency, parse_options
 
 MAX_INCLUDES = 1000
 MAX_LINES = 200_000
 
 # Words of the language that this version has no meaning for.
-_UNSUPPORTED = "network data parameter"
+_UNSUPPORTED = "parameter"
 
 
 class Statement(NamedTuple):
@@ -47,7 +48,7 @@ def _values(parser: Parser) -> list[Node]:
 
 
 def _variable(parser: Parser) -> list[Node]:
-    name = parser.name("the variable's name")
+    name = parser.take() if parser.next.kind == "text" else parser.name("the variable's name")
     parser.expect(":", fix="write, say: variable door: 1 2 3")
     return [name, *_values(parser)]
 
@@ -118,6 +119,10 @@ _READERS: dict[str, Callable[[Parser], list[Node]]] = {
     "define": _define,
     "include": _path,
     "ontology": _path,
+    "network": lambda parser: [*_path(parser), *parse_options(parser, "network")],
+    "data": lambda parser: [*_path(parser), *parse_options(parser, "data")],
+    "cut": parse_cut,
+    "dependency": parse_dependency,
     "act": _act,
     "utility": lambda parser: [parser.expression()],
     "distance": _distance,
@@ -165,9 +170,14 @@ def _statement(parser: Parser) -> Statement:
     return Statement(kind, head.location, parser.since(head), tuple(parts), parser)
 
 
+def foreign_kind(path: Path) -> str | None:
+    """Return the line that a file stands for, if it is one that is read by its name."""
+    return SUFFIXES.get(path.suffix.lower()) or ("ontology" if is_ontology(path) else None)
+
+
 def _own_statements(text: str, file: str) -> Iterator[Statement]:
-    if is_ontology(Path(file)):
-        yield Statement("ontology", Location(file), "", (Node("text", file, Location(file)),), Parser(""))
+    if kind := foreign_kind(Path(file)):
+        yield Statement(kind, Location(file), "", (Node("text", file, Location(file)),), Parser(""))
         return
     lines = lines_of(text)
     if len(lines) > MAX_LINES:
@@ -204,7 +214,7 @@ def read_statements(text: str, file: str) -> list[Statement]:
                 )
             if os.path.exists(path) and not os.path.isfile(path):
                 raise name.error(f"{path} is not a file", "name a worksheet")
-            content = read_text(path, name.location)
+            content = "" if foreign_kind(path) and path.exists() else read_text(path, name.location)
             if any(path.resolve() == opened.resolve() for opened, _ in stack):
                 raise name.error(f"{path} includes itself", "remove this include, or the one that leads here")
             stack.append((path, _own_statements(content, str(path))))

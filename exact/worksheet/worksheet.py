@@ -20,13 +20,12 @@ from exact.credal.sets import CredalSet
 from exact.credal.transcript import recording
 from exact.logic.syntax import Parser
 from exact.verify import Rejected
-from exact.worksheet.ontologies import is_ontology
 from exact.worksheet.plan import Item, Plan
 from exact.worksheet.queries import Query
-from exact.worksheet.statements import Statement, read_statements
+from exact.worksheet.statements import Statement, foreign_kind, read_statements
 
 EXTRA_QUERY = "-q"
-_FOREIGN = ".pcnf .pcl .prsat .bif .csv .tsv"
+_FOREIGN = ".pcnf .pcl .prsat"
 
 
 @dataclass(frozen=True)
@@ -89,8 +88,7 @@ class Worksheet:
 
 
 def read_worksheet(path: Path | None) -> str:
-    if path and is_ontology(path):
-        # It is read by name, with its imports.
+    if path and foreign_kind(path):
         return ""
     text = read_text(path)
     if path and path.suffix.lower() in _FOREIGN.split():

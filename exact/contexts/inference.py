@@ -1,0 +1,157 @@
+"""Exact inference in a Bayesian network, by variable elimination. No world is listed."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Sequence
+from fractions import Fraction
+from functools import cached_property, lru_cache
+from itertools import product
+from math import prod
+
+import numpy as np
+
+from exact.core.errors import InputError
+from exact.core.numbers import integers
+from exact.logic.formulas import Event, Variable, joined, negation, takes, variables_of
+from exact.logic.grid import Grid
+from exact.logic.sources import Network, require_acyclic
+from exact.solve.elimination import Factor, eliminate
+from exact.solve.forms import Form
+from exact.solve.tables import unpacked
+
+# An event with a larger truth table is split into gates.
+_WIDEST = 64
+
+
+class Inference:
+    """A network's one distribution."""
+
+    def __init__(self, network: Network) -> None:
+        self.network, self.variables = network, network.variables
+        self.axes = {variable.name: axis for axis, variable in enumerate(self.variables)}
+        self.probability = lru_cache(maxsize=1024)(self._probability)
+
+    @cached_property
+    def _tables(self) -> list[tuple[Factor, int]]:
+        dependencies = self.network.dependencies
+        stated = [each.attribute.name for each in dependencies]
+        if len(stated) != len(self.variables) or len(set(stated)) != len(stated):
+            name = next(name for name in self.axes if stated.count(name) != 1)
+            raise InputError(
+                self.network.location,
+                f"'{self.network.name}' has {stated.count(name)} dependencies for '{name}', so it is no network",
+                "give each attribute exactly one, or ask for '? contexts'",
+            )
+        require_acyclic(dependencies)
+        tables = []
+        for each in dependencies:
+            family = (*each.given, each.attribute)
+            numerators, denominator = integers(p for row in each.rows for p in row)
+            table = np.array(numerators, object).reshape([len(variable.values) for variable in family])
+            tables.append((Factor.of([self.axes[variable.name] for variable in family], table), denominator))
+        return tables
+
+    def _factors(self, event: Event, kept: Sequence[int]) -> tuple[list[Factor], int, dict[int, int]]:
+        """Return factors for the worlds of `event`, their denominator, and the values that it fixes."""
+        circuit = _Circuit(self.variables, self.axes)
+        circuit.require(event)
+        # What is no ancestor of anything asked about sums to 1.
+        needed = [*kept, *(self.axes[name] for name in variables_of(event))]
+        seen = set(needed)
+        for axis in needed:
+            needed += [parent for parent in self._tables[axis][0].scope if parent not in seen]
+            seen.update(self._tables[axis][0].scope)
+        tables = [self._tables[axis] for axis in sorted(seen)]
+        fixed = {axis: value for axis, value in circuit.fixed.items() if axis not in kept}
+        factors = [*(factor for factor, _ in tables), *circuit.factors]
+        return (
+            [_at(factor, fixed) for factor in factors],
+            prod(denominator for _, denominator in tables),
+            fixed,
+        )
+
+    def _probability(self, event: Event) -> Fraction:
+        factors, denominator, _ = self._factors(event, ())
+        return Fraction(eliminate(factors).table.item(), denominator)
+
+    def least(self, form: Form) -> Fraction:
+        return sum(
+            (coefficient * self.probability(event) for event, coefficient in form.items()), Fraction(0)
+        )
+
+    def least_ratio(self, top: Form, bottom: Form) -> Fraction | None:
+        divisor = self.least(bottom)
+        return self.least(top) / divisor if divisor else None
+
+    def focal(self, names: Iterable[str]) -> Iterator[tuple[Event, Fraction]]:
+        """Yield the marginal distribution of some variables."""
+        kept = sorted(self.axes[name] for name in names)
+        factors, denominator, _ = self._factors(joined("and", ()), kept)
+        cells = product(
+            *([takes(v, [value]) for value in v.values] for v in map(self.variables.__getitem__, kept))
+        )
+        for cell, mass in zip(cells, eliminate(factors, kept).table.flat, strict=True):
+            if mass:
+                yield joined("and", cell), Fraction(mass, denominator)
+
+    def most_probable(self, event: Event) -> tuple[dict[str, str], Fraction]:
+        """Return a most probable world of `event`, and its probability."""
+        factors, denominator, _ = self._factors(event, range(len(self.variables)))
+        trail: list[tuple[int, Factor]] = []
+        greatest, chosen = eliminate(factors, trail=trail).table.item(), dict[int, int]()
+        for variable, factor in reversed(trail):
+            chosen[variable] = int(_at(factor, chosen).table.argmax())
+        values = {
+            variable.name: variable.values[chosen[axis]] for axis, variable in enumerate(self.variables)
+        }
+        return values, Fraction(greatest, denominator)
+
+
+def _at(factor: Factor, fixed: dict[int, int]) -> Factor:
+    if fixed.keys().isdisjoint(factor.scope):
+        return factor
+    index = tuple(fixed.get(variable, slice(None)) for variable in factor.scope)
+    return Factor(tuple(v for v in factor.scope if v not in fixed), factor.table[(*index, ...)])
+
+
+class _Circuit:
+    """Factors that are 1 where some events hold, and 0 elsewhere. A gate is a new atom that equals an event."""
+
+    def __init__(self, variables: Sequence[Variable], axes: dict[str, int]) -> None:
+        self.variables, self.axes = list(variables), dict(axes)
+        self.factors: list[Factor] = []
+        self.fixed: dict[int, int] = {}
+
+    def require(self, event: Event) -> None:
+        for part in event.parts if event.connective == "and" else (event,):
+            self._tabulate(self._narrow(part))
+
+    def _scope(self, event: Event) -> tuple[int, ...]:
+        return tuple(sorted(self.axes[name] for name in variables_of(event)))
+
+    def _tabulate(self, event: Event) -> None:
+        scope = self._scope(event)
+        grid = Grid([self.variables[axis] for axis in scope])
+        mask = grid.mask(event)
+        if len(scope) == 1 and mask.bit_count() == 1:
+            self.fixed[scope[0]] = mask.bit_length() - 1
+        self.factors.append(Factor(scope, unpacked(mask, grid.size).astype(object).reshape(grid.shape)))
+
+    def _narrow(self, event: Event) -> Event:
+        """Return an equal event over few variables."""
+        scope = self._scope(event)
+        if len(scope) < 2 or prod(len(self.variables[axis].values) for axis in scope) <= _WIDEST:
+            return event
+        if event.connective == "not":
+            return negation(self._narrow(event.parts[0]))
+        first, *rest = map(self._gate, event.parts)
+        for part in rest:
+            first = self._gate(Event(event.connective, (first, part)))
+        return first
+
+    def _gate(self, event: Event) -> Event:
+        narrow, gate = self._narrow(event), Variable(f"\0{len(self.variables)}")
+        self.axes[gate.name] = len(self.variables)
+        self.variables.append(gate)
+        self._tabulate(Event("<->", (takes(gate, "1"), narrow)))
+        return takes(gate, "1")
