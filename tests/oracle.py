@@ -2,6 +2,7 @@
 
 from contextlib import nullcontext
 from fractions import Fraction
+from functools import partial
 from itertools import product
 from typing import NamedTuple
 from unittest.mock import patch
@@ -9,6 +10,8 @@ from unittest.mock import patch
 import z3
 from hypothesis import assume
 from hypothesis import strategies as st
+
+from exact.logic.grid import Grid
 
 SHAPES = [
     {"q": "10"},
@@ -297,4 +300,6 @@ def models(draw, shapes=SHAPES, numbers=ORDINARY, steps=True, strict=True, most=
 
 def worlds_by(source):
     """Make even a small space's worlds come from "search", rather than from "listing"."""
-    return patch("exact.logic.grid.MAX_WORLDS", 0) if source == "search" else nullcontext()
+    return (
+        patch("exact.logic.space.Grid", partial(Grid, listed=False)) if source == "search" else nullcontext()
+    )

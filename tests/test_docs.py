@@ -16,7 +16,8 @@ PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
-def test_examples(page, shell):
+def test_examples(page, shell, monkeypatch):
+    monkeypatch.chdir(shell.folder)
     text, names = page.read_text(encoding="utf-8"), {}
     for language, file, body in re.findall(r"^```(\w+) ?(\S*)\n(.*?)^```", text, re.DOTALL | re.MULTILINE):
         if file:

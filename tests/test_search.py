@@ -15,7 +15,7 @@ from exact.solve.sat import Solver, descend, holds, lightest_hitting_set
 
 @given(models(SHAPES + LARGE_SHAPES, EXTREME, most=14), st.data())
 def test_search_agrees_with_listing(model, data):
-    model.lines = [line for line in model.lines if not isinstance(line, Step) or "revise" not in line.text]
+    model.lines = [line for line in model.lines if not isinstance(line, Step) or " to " not in line.text]
     sentence = model.sentence(data.draw).text
     queries = [model.quantity(data.draw).text, "consistent", f"entails {sentence}", f"possible {sentence}"]
     note(f"{model.text}{queries}")

@@ -13,8 +13,9 @@ from exact.credal.distribution import Distribution
 from exact.credal.transcript import Asked, as_worksheet
 from exact.decision.rules import Best
 from exact.defaults.partition import Partition
+from exact.logic.sources import Dependency
 from exact.logic.syntax import lines_of
-from exact.logic.writing import value_text
+from exact.logic.writing import name_text, value_text
 from exact.lower.probability import braces
 
 # Beyond this many queries a worksheet stops helping, so only the last are kept.
@@ -45,6 +46,11 @@ def _expectation(answer: object) -> str:
         return f"expect {answer}" * bool(answer)
     if isinstance(answer, Contexts | Explanation):
         return f"expect {answer}"
+    if isinstance(answer, tuple) and all(isinstance(each, Dependency) for each in answer):
+        arrows = (
+            f"{name_text(v.name)} -> {name_text(each.attribute.name)}" for each in answer for v in each.given
+        )
+        return "expect " + (", ".join(dict.fromkeys(arrows)) or "none")
     if isinstance(answer, Best):
         return "expect " + ", ".join(map(value_text, answer))
     if isinstance(answer, Decision):

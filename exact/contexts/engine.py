@@ -110,6 +110,10 @@ class SourceEngine(Engine):
     def unchecked(self) -> Backing:
         return COMPUTED
 
+    @property
+    def dependencies(self) -> tuple[Dependency, ...]:
+        return tuple(each for origin in self.origins for each in origin.dependencies)
+
     def keeping(self, lines: Sequence[Line]) -> SourceEngine:
         return SourceEngine(self.space, self.origins, lines)
 

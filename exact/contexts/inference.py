@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from fractions import Fraction
 from functools import cached_property, lru_cache
 from itertools import product
@@ -12,7 +12,7 @@ import numpy as np
 
 from exact.core.errors import InputError
 from exact.core.numbers import integers
-from exact.logic.formulas import Event, Variable, joined, negation, takes, variables_of
+from exact.logic.formulas import TRUE, Event, Variable, conjuncts, joined, negation, takes, variables_of
 from exact.logic.grid import Grid
 from exact.logic.sources import Network, require_acyclic
 from exact.solve.elimination import Factor, eliminate
@@ -51,28 +51,38 @@ class Inference:
             tables.append((Factor.of([self.axes[variable.name] for variable in family], table), denominator))
         return tables
 
-    def _factors(self, event: Event, kept: Sequence[int]) -> tuple[list[Factor], int, dict[int, int]]:
-        """Return factors for the worlds of `event`, their denominator, and the values that it fixes."""
-        circuit = _Circuit(self.variables, self.axes)
-        circuit.require(event)
+    def _factors(self, circuit: _Circuit, kept: Collection[int]) -> tuple[list[Factor], int]:
+        """Return factors for the worlds that a circuit allows, and their denominator."""
+        tables, count = self._tables, len(self.variables)
         # What is no ancestor of anything asked about sums to 1.
-        needed = [*kept, *(self.axes[name] for name in variables_of(event))]
-        seen = set(needed)
+        seen = {
+            axis
+            for axis in (*kept, *circuit.fixed, *(a for f in circuit.factors for a in f.scope))
+            if axis < count
+        }
+        needed = list(seen)
         for axis in needed:
-            needed += [parent for parent in self._tables[axis][0].scope if parent not in seen]
-            seen.update(self._tables[axis][0].scope)
-        tables = [self._tables[axis] for axis in sorted(seen)]
-        fixed = {axis: value for axis, value in circuit.fixed.items() if axis not in kept}
-        factors = [*(factor for factor, _ in tables), *circuit.factors]
-        return (
-            [_at(factor, fixed) for factor in factors],
-            prod(denominator for _, denominator in tables),
-            fixed,
+            needed += [parent for parent in tables[axis][0].scope if parent not in seen]
+            seen.update(tables[axis][0].scope)
+        fixed, factors = dict(circuit.fixed), [*(tables[axis][0] for axis in needed), *circuit.factors]
+        for axis in fixed.keys() & kept:
+            size = len(circuit.variables[axis].values)
+            factors.append(Factor((axis,), np.eye(size, dtype=int)[fixed.pop(axis)].astype(object)))
+        return [_at(factor, fixed) for factor in factors], prod(tables[axis][1] for axis in needed)
+
+    def _split(self, event: Event, given: Event) -> tuple[Fraction, Fraction]:
+        """Return the probability of both events, and that of `given`, from one elimination."""
+        circuit = _Circuit(self.variables, self.axes, given)
+        leaf = event if event.connective == "in" else circuit.gate(event)
+        kept = [circuit.axes[leaf.variable.name]]
+        factors, denominator = self._factors(circuit, kept)
+        masses = dict(zip(leaf.variable.values, eliminate(factors, kept).table.tolist(), strict=True))
+        return Fraction(sum(masses[x] for x in leaf.values), denominator), Fraction(
+            sum(masses.values()), denominator
         )
 
     def _probability(self, event: Event) -> Fraction:
-        factors, denominator, _ = self._factors(event, ())
-        return Fraction(eliminate(factors).table.item(), denominator)
+        return Fraction(1) if event == TRUE else self._split(TRUE, event)[0]
 
     def least(self, form: Form) -> Fraction:
         return sum(
@@ -80,13 +90,21 @@ class Inference:
         )
 
     def least_ratio(self, top: Form, bottom: Form) -> Fraction | None:
+        if len(top) == len(bottom) == 1:
+            ((event, weight),), ((given, scale),) = top.items(), bottom.items()
+            known = set(conjuncts(given))
+            if known <= set(conjuncts(event)):
+                both, divisor = self._split(
+                    joined("and", (x for x in conjuncts(event) if x not in known)), given
+                )
+                return weight * both / (scale * divisor) if divisor else None
         divisor = self.least(bottom)
         return self.least(top) / divisor if divisor else None
 
     def focal(self, names: Iterable[str]) -> Iterator[tuple[Event, Fraction]]:
         """Yield the marginal distribution of some variables."""
         kept = sorted(self.axes[name] for name in names)
-        factors, denominator, _ = self._factors(joined("and", ()), kept)
+        factors, denominator = self._factors(_Circuit(self.variables, self.axes, TRUE), kept)
         cells = product(
             *([takes(v, [value]) for value in v.values] for v in map(self.variables.__getitem__, kept))
         )
@@ -96,7 +114,9 @@ class Inference:
 
     def most_probable(self, event: Event) -> tuple[dict[str, str], Fraction]:
         """Return a most probable world of `event`, and its probability."""
-        factors, denominator, _ = self._factors(event, range(len(self.variables)))
+        factors, denominator = self._factors(
+            _Circuit(self.variables, self.axes, event), range(len(self.variables))
+        )
         trail: list[tuple[int, Factor]] = []
         greatest, chosen = eliminate(factors, trail=trail).table.item(), dict[int, int]()
         for variable, factor in reversed(trail):
@@ -117,14 +137,15 @@ def _at(factor: Factor, fixed: dict[int, int]) -> Factor:
 class _Circuit:
     """Factors that are 1 where some events hold, and 0 elsewhere. A gate is a new atom that equals an event."""
 
-    def __init__(self, variables: Sequence[Variable], axes: dict[str, int]) -> None:
+    def __init__(self, variables: Sequence[Variable], axes: dict[str, int], event: Event) -> None:
         self.variables, self.axes = list(variables), dict(axes)
         self.factors: list[Factor] = []
         self.fixed: dict[int, int] = {}
-
-    def require(self, event: Event) -> None:
-        for part in event.parts if event.connective == "and" else (event,):
-            self._tabulate(self._narrow(part))
+        for part in conjuncts(event):
+            if len(part.values) == 1 and (axis := self.axes[part.variable.name]) not in self.fixed:
+                self.fixed[axis] = part.variable.values.index(part.values[0])
+            else:
+                self._tabulate(self._narrow(part))
 
     def _scope(self, event: Event) -> tuple[int, ...]:
         return tuple(sorted(self.axes[name] for name in variables_of(event)))
@@ -134,7 +155,7 @@ class _Circuit:
         grid = Grid([self.variables[axis] for axis in scope])
         mask = grid.mask(event)
         if len(scope) == 1 and mask.bit_count() == 1:
-            self.fixed[scope[0]] = mask.bit_length() - 1
+            self.fixed.setdefault(scope[0], mask.bit_length() - 1)
         self.factors.append(Factor(scope, unpacked(mask, grid.size).astype(object).reshape(grid.shape)))
 
     def _narrow(self, event: Event) -> Event:
@@ -144,12 +165,12 @@ class _Circuit:
             return event
         if event.connective == "not":
             return negation(self._narrow(event.parts[0]))
-        first, *rest = map(self._gate, event.parts)
+        first, *rest = map(self.gate, event.parts)
         for part in rest:
-            first = self._gate(Event(event.connective, (first, part)))
+            first = self.gate(Event(event.connective, (first, part)))
         return first
 
-    def _gate(self, event: Event) -> Event:
+    def gate(self, event: Event) -> Event:
         narrow, gate = self._narrow(event), Variable(f"\0{len(self.variables)}")
         self.axes[gate.name] = len(self.variables)
         self.variables.append(gate)

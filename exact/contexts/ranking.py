@@ -12,7 +12,7 @@ from exact.core.errors import InputError, Location, suggestion
 from exact.core.numbers import written
 from exact.credal.answers import Answer
 from exact.credal.sets import CredalSet
-from exact.logic.formulas import TRUE, Event, indicator, variables_of
+from exact.logic.formulas import TRUE, Event, conjuncts, indicator, variables_of
 from exact.logic.grid import Grid
 from exact.logic.simplify import assuming
 from exact.logic.sources import Dependency, Network
@@ -68,15 +68,14 @@ def dependencies(beliefs: CredalSet) -> tuple[Dependency, ...]:
     >>> [str(each) for each in dependencies(sources(dependency("rain", rows=[[0.2, 0.8]], source="lore")))]
     ['rain, from lore']
     """
-    return tuple(
-        each for origin in engine_of(beliefs, "'dependencies'").origins for each in origin.dependencies
-    )
+    known = engine_of(beliefs, "'dependencies'").dependencies
+    return beliefs._ask(lambda: "dependencies", lambda: known)
 
 
 def _observations(grid: Grid, event: Event) -> dict[str, frozenset[str]] | None:
     """Return the values that a conjunction leaves to each variable, if each of its parts is about just one."""
     observed: dict[str, frozenset[str]] = {}
-    for part in event.parts if event.connective == "and" else (event,):
+    for part in conjuncts(event):
         if len(names := variables_of(part)) != 1:
             return None
         name = names.pop()
@@ -139,7 +138,7 @@ def contexts(
     goal = goal_of(beliefs.space.grid, desired, observed, minimizing)
 
     def answer() -> Contexts:
-        known = dependencies(beliefs)
+        known = engine.dependencies
         ranked = tuple((best_contexts if using == "bound" else a_star)(known, goal, top))
         notes = [
             f"{each.unseen} of the {len(each.rows)} rows of {each} have no cases, and take its overall frequencies"
@@ -189,7 +188,7 @@ def explanation(beliefs: CredalSet, *, given: str | Event = "true") -> Explanati
             )
         (evidence,) = form
         values, joint = model.most_probable(evidence)
-        parts = evidence.parts if evidence.connective == "and" else (evidence,)
+        parts = conjuncts(evidence)
         known = {
             name
             for part in parts

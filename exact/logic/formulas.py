@@ -79,6 +79,10 @@ def joined(connective: str, events: Iterable[Event]) -> Event:
     return parts[0] if len(parts) == 1 else Event(connective, parts)
 
 
+def conjuncts(event: Event) -> tuple[Event, ...]:
+    return event.parts if event.connective == "and" else (event,)
+
+
 class Role(NamedTuple):
     """A relation between individuals, or its inverse. OWL calls it an object property."""
 

@@ -29,6 +29,7 @@ from exact.worksheet.worksheet import Reply
 
 _WIDTH = 100
 _INDENT = "    "
+_MOST_WORLDS = 64
 _COLOURS = {REPRODUCED: "green", PROVED: "green", REFUTED: "magenta"}
 
 
@@ -60,6 +61,8 @@ def _support(state: Distribution) -> str:
 
 
 def _witness(label: str, state: Distribution) -> list[str]:
+    if (count := len(state.masses)) > _MOST_WORLDS:
+        return [f"{label}: a distribution on {count:,} worlds, which --json lists"]
     names = " ".join(variable.name or "outcome" for variable in state.space.grid.variables)
     if not names:
         return []

@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from exact.core.deadline import check_time
-from exact.logic.formulas import Event, variables_of
+from exact.logic.formulas import Event, conjuncts, variables_of
 from exact.logic.grid import Grid
 from exact.solve.tables import Array, unpacked
 
@@ -51,7 +51,7 @@ def landscape(grid: Grid, events: Sequence[Event]) -> Landscape | None:
 def _facts_by_variable(grid: Grid) -> dict[int, list[Event]]:
     about: dict[int, list[Event]] = {}
     for event, _ in grid.facts:
-        for part in event.parts if event.connective == "and" else (event,):
+        for part in conjuncts(event):
             for axis in scope_of(grid, part):
                 about.setdefault(axis, []).append(part)
     return about
