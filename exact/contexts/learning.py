@@ -112,8 +112,10 @@ def _tree(tally: _Tally, attributes: list[int], roots: list[int]) -> dict[int, S
     """Grow a heaviest forest by Prim's method. A tie goes to the earliest columns."""
     weights: dict[tuple[int, int], Decimal] = {}
     for a, b in combinations(attributes, 2):
-        if not tally.screens_off(a, [], [b]):
-            weights[a, b] = weights[b, a] = tally.gain(a, [b])
+        weight = tally.gain(a, [b])
+        # A weight may round to 0 without being so.
+        if weight or not tally.screens_off(a, [], [b]):
+            weights[a, b] = weights[b, a] = weight
     given: dict[int, Sequence[int]] = {}
     waiting = sorted(attributes, key=lambda i: i not in roots)
     while waiting:

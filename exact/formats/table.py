@@ -51,13 +51,14 @@ def read_table(path: Path, name: str, options: TableOptions, named_at: Location 
     rows = Rows(read_text(path, named_at, MAX_BYTES), str(path), options.columns, options.header)
     location = named_at or rows.at(rows.line)
     _require_known(options, rows, location)
-    columns, notes = _without_labels(_coded(rows, options), rows, options)
+    columns, notes = _without_labels(_coded(rows, options), rows, options, name)
     counter = next((column for column in columns if column.name == options.count), None)
     attributes = [column for column in columns if column is not counter]
     if not attributes:
         raise InputError(location, f"no column of {path} is left as a variable", "keep at least one")
     _refuse_totals(attributes, counter is not None)
-    read = [column.variable(rows.delimiter, bool(options.missing)) for column in attributes]
+    continental = rows.delimiter == ";" or any(column.has_decimal_commas() for column in columns)
+    read = [column.variable(continental, bool(options.missing)) for column in attributes]
     variables, codes = zip(*read, strict=True)
     if counter is None:
         counts, unit = np.ones(len(codes[0]), np.int64), Fraction(1)
@@ -67,14 +68,16 @@ def read_table(path: Path, name: str, options: TableOptions, named_at: Location 
             if each.name.casefold() in _COUNTS
         ]
     else:
-        counts, unit = counter.counts(rows.delimiter)
+        counts, unit = counter.counts(continental)
         kept = counts != 0
         if not kept.any():
             raise InputError(location, f"every count in '{counter.name}' is 0", "give at least one case")
         counts, codes = counts[kept], tuple(each[kept] for each in codes)
+    if options.columns and rows.header and not options.header:
+        notes.append(f"line {rows.line} of {name} is a header, and was skipped")
     if rows.skipped:
         notes.append(f"rows of {name} with every cell empty were skipped: {rows.skipped}")
-    notes = [*rows.notes, *notes, *(note for column in columns for note in column.notes)]
+    notes += [note for column in columns for note in column.notes]
     return Cases(name, variables, codes, counts, unit, tuple(notes), location)
 
 
@@ -120,7 +123,7 @@ def _coded(rows: Rows, options: TableOptions) -> dict[int, Column]:
 
 
 def _without_labels(
-    columns: dict[int, Column], rows: Rows, options: TableOptions
+    columns: dict[int, Column], rows: Rows, options: TableOptions, source: str
 ) -> tuple[list[Column], list[str]]:
     """Drop row labels, and columns with neither a name nor a cell."""
     kept, notes = [], []
@@ -129,7 +132,7 @@ def _without_labels(
             continue
         if _may_be_labels(i, rows, options) and column.is_all_different():
             notes.append(
-                f"the first column of {rows.file}, {column.name or 'unnamed'}, labels rows and was left out"
+                f"the first column of {source}, {column.name or 'unnamed'}, labels rows and was left out"
             )
         elif not column.name:
             fix = "name it in the header; if this line is a title, delete it"

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from array import array
-from bisect import bisect_left, bisect_right
+from bisect import bisect_right
 from collections.abc import Sequence
 from fractions import Fraction
 from typing import Any
@@ -53,24 +53,50 @@ class Column(dict[str, int]):
         self.codes = array("i")
         self.notes: list[str] = []
         self._landmarks = sorted(float(numeral(number)) for number in {*cuts, *self.marked_numbers})
-        self._gaps: dict[tuple[int, bool], int] = {}
+        self._gaps: dict[int, int] = {}
+        self._separators: set[str] = set()
+        self._as_nan = dict.fromkeys([*self.marks, *NOT_AVAILABLE, *map(str.upper, NOT_AVAILABLE)], "nan")
 
     def __missing__(self, cell: str) -> int:
-        code = len(self.cells)
-        if self.cuts and code > REMEMBERED and _NUMBER.fullmatch(plain := cell.strip().replace(",", ".")):
-            # One cell stands for all between two cuts or marks. Rounding keeps order, so only a tie is in doubt.
-            number = float(plain)
-            gap = bisect_left(self._landmarks, number)
-            if number not in self._landmarks:
-                shared = self._gaps.setdefault((gap, "," in cell), code)
-                if shared != code:
-                    return shared
+        self[cell] = code = len(self.cells)
         self.cells.append(cell.strip())
-        self[cell] = code
         return code
 
     def add(self, cells: Sequence[str]) -> None:
-        self.codes.fromlist(list(map(self.__getitem__, cells)))
+        numbers = self._floats(cells) if self.cuts and len(self.cells) > REMEMBERED else None
+        self.codes.fromlist(
+            list(map(self.__getitem__, cells)) if numbers is None else self._merged(cells, numbers)
+        )
+
+    def _floats(self, cells: Sequence[str]) -> Any:
+        """Return cells as floats, or None if any has to be looked at, as has a first point or comma."""
+        import numpy as np
+
+        text = "".join(cells)
+        new = {mark for mark in ".," if mark in text} - self._separators
+        self._separators |= new
+        if new or "_" in text or not text.isascii():
+            return None
+        plain = list(map(_plain, cells)) if "," in text else cells
+        try:
+            return np.fromiter(map(float, map(self._as_nan.get, plain, plain)), float)
+        except ValueError:
+            return None
+
+    def _merged(self, cells: Sequence[str], numbers: Any) -> list[int]:
+        """Let one cell stand for all between two cuts or marks. Rounding keeps order, so only a tie is in doubt."""
+        import numpy as np
+
+        gaps = np.searchsorted(self._landmarks, numbers)
+        clear = np.isfinite(numbers) & (gaps == np.searchsorted(self._landmarks, numbers, "right"))
+        for gap in set(gaps[clear].tolist()) - set(self._gaps):
+            self._gaps[gap] = self[cells[int(np.argmax(clear & (gaps == gap)))]]
+        codes = np.array([self._gaps.get(gap, 0) for gap in range(len(self._landmarks) + 1)])[gaps]
+        codes[~clear] = [self[cells[i]] for i in np.flatnonzero(~clear).tolist()]
+        return list(codes.tolist())
+
+    def has_decimal_commas(self) -> bool:
+        return any(map(is_number, (cell for cell in self.cells if "," in cell))) and not self._split()[1]
 
     def error(self, code: int, problem: str, fix: str) -> InputError:
         return InputError(Location(self.file, self.lines[self.codes.index(code)]), problem, fix)
@@ -83,14 +109,17 @@ class Column(dict[str, int]):
     def is_all_different(self) -> bool:
         return len(set(self.cells)) == len(self.codes)
 
-    def variable(self, delimiter: str, marks_given: bool) -> tuple[Variable, Any]:
-        """Return the column's variable, and the position of each row's value among its values."""
+    def variable(self, continental: bool, marks_given: bool) -> tuple[Variable, Any]:
+        """Return the column's variable, and the position of each row's value among its values.
+
+        In a `continental` file, with semicolons or decimal commas, a point may separate thousands.
+        """
         import numpy as np
 
         numbers, words = self._split()
         values: Sequence[str]
         if self.cuts or not words or (numbers and self._has_stray_words(numbers, words)):
-            exact = self._numbers(numbers, words, delimiter)
+            exact = self._numbers(numbers, words, continental)
             if self.cuts:
                 values = ranges(self.cuts)
                 positions = {code: bisect_right(self.cuts, number) for code, number in exact.items()}
@@ -108,11 +137,11 @@ class Column(dict[str, int]):
         lookup = [positions.get(code, -1) for code in range(len(self.cells))]
         return variable, np.array(lookup, np.min_scalar_type(-len(variable.values) - 1))[self.codes]
 
-    def counts(self, delimiter: str) -> tuple[Any, Fraction]:
+    def counts(self, continental: bool) -> tuple[Any, Fraction]:
         """Return each row's count as a whole number, and the unit. They are Python's integers if their sum is huge."""
         import numpy as np
 
-        exact = self._numbers(*self._split(), delimiter)
+        exact = self._numbers(*self._split(), continental)
         for code, cell in enumerate(self.cells):
             if exact.get(code, -1) < 0:
                 problem = (
@@ -142,13 +171,15 @@ class Column(dict[str, int]):
         numeric, wordy = rows[list(numbers)].sum(), rows[list(words)].sum()
         return bool(numeric >= 9 * wordy or (wordy == 1 and numeric >= 3) or len(numbers) >= 8 * len(words))
 
-    def _numbers(self, numbers: dict[int, str], words: dict[int, str], delimiter: str) -> dict[int, Fraction]:
+    def _numbers(
+        self, numbers: dict[int, str], words: dict[int, str], continental: bool
+    ) -> dict[int, Fraction]:
         for code, word in words.items():
             problem = f"'{word[:60]}' is not a number, in the numeric column '{self.name}'"
             raise self.error(
                 code, problem, f'write a plain number, or if it marks a gap add `missing "{word[:60]}"`'
             )
-        self._require_plain_decimals(numbers, delimiter)
+        self._require_plain_decimals(numbers, continental)
         exact = {}
         for code, cell in numbers.items():
             check_time()
@@ -160,14 +191,13 @@ class Column(dict[str, int]):
                 exact[code] = number
         return exact
 
-    def _require_plain_decimals(self, numbers: dict[int, str], delimiter: str) -> None:
+    def _require_plain_decimals(self, numbers: dict[int, str], continental: bool) -> None:
         commas, points = ([code for code, cell in numbers.items() if mark in cell] for mark in ",.")
         fix = "save the numbers with a decimal point and no thousands separator, and commas between cells"
         if commas and points:
             problem = f"the column '{self.name}' has both '{numbers[commas[0]]}' and '{numbers[points[0]]}'"
             raise self.error(commas[0], f"{problem}: a comma may mark decimals or thousands", fix)
-        # Semicolons come from places where a point separates thousands.
-        doubtful = commas or (points if delimiter == ";" else [])
+        doubtful = commas or (points if continental else [])
         if doubtful and all(_THOUSANDS.fullmatch(numbers[code]) for code in doubtful):
             problem = f"'{numbers[doubtful[0]]}', in the column '{self.name}', may have decimals or thousands"
             raise self.error(doubtful[0], problem, fix)
@@ -186,9 +216,9 @@ class Column(dict[str, int]):
                 problem = f"'{cell}', in the text column '{self.name}', may be a value or mark a missing one"
                 raise self.error(code, problem, f'add `missing "{cell}"`, or `missing "?"` if it is a value')
             other = spellings.setdefault(" ".join(normalize("NFC", cell).casefold().split()), cell)
-            if other != cell:
+            if normalize("NFC", other) != normalize("NFC", cell):
                 problem = f"'{cell}' and '{other}', in the column '{self.name}', differ only in letter case"
                 fix = "spell them alike if they are one value, and otherwise rename one"
-                raise self.error(code, f"{problem}, spaces or the encoding of accents", fix)
-            texts[code] = cell
+                raise self.error(code, f"{problem} or spaces", fix)
+            texts[code] = other
         return texts

@@ -15,24 +15,24 @@ from exact.formats.table_columns import EMPTY, NOT_AVAILABLE, is_number
 
 DELIMITERS = ",;\t|"
 SAMPLE_LINES, SAMPLE_CHARACTERS = 50, 5000
-# Small enough to stay in the processor's cache.
-CHUNK = 1000
+SAMPLE_ROWS = 1000
+# Few enough rows to stay in the processor's cache, and not to set off the garbage collector.
+CHUNK = 250
 
 _EXCEL_HINT = re.compile(r'"?sep=([^\r\n"])"?[,;\t]*(?=[\r\n])', re.IGNORECASE)
-_TITLE = "if the lines above the header are a title or comments, delete them"
 
 
 class Rows:
     """A file's rows, all as wide as `names`. `header` holds the cells of its own header, if it has one."""
 
     def __init__(self, text: str, file: str, columns: Sequence[str], has_header: bool) -> None:
-        self.file, self.skipped, self.notes = file, 0, list[str]()
+        self.file, self.skipped = file, 0
         hint = _EXCEL_HINT.match(text)
         self.delimiter = hint[1] if hint else _delimiter(text)
         # StringIO would take four bytes a character.
         lines = io.TextIOWrapper(io.BytesIO(text[hint.end() if hint else 0 :].encode()), "utf-8", newline="")
         self._rows = self._parse(lines)
-        self._sample = list(islice(self._rows, CHUNK))
+        self._sample = list(islice(self._rows, SAMPLE_ROWS))
         filled = [
             (line, [cell.strip() for cell in row]) for line, row in self._sample if "".join(row).strip()
         ]
@@ -42,7 +42,6 @@ class Rows:
         self.names = list(columns) or _trimmed(first)
         if columns and not has_header and _is_header(first, below, columns):
             has_header = True
-            self.notes.append(f"line {self.line} of {file} is a header, and was skipped")
         elif not columns and not has_header:
             self._require_header(below)
         self.header = first if has_header or not columns else []
@@ -75,7 +74,8 @@ class Rows:
             problem = (
                 f"'{self.names[0][:60]}' is one cell, and the rows below have more: a title, not a header"
             )
-            raise InputError(self.at(self.line), problem, _TITLE)
+            fix = "delete any title or comment above the header; if there is only one column, quote its cells"
+            raise InputError(self.at(self.line), problem, fix)
         words = [(i, cell) for i, cell in enumerate(self.names) if _is_word(cell)]
         recurs = all(any(row[i : i + 1] == [cell] for row in below) for i, cell in words)
         # A lone column may well be named after one of its values.
@@ -124,9 +124,10 @@ def _delimiter(text: str) -> str:
     lines = [line for line in text[:SAMPLE_CHARACTERS].splitlines() if line.strip()]
     whole = lines[: len(lines) - (len(text) > SAMPLE_CHARACTERS)] or lines
     sample = "\n".join(whole[:SAMPLE_LINES])
-    dialect = Detector().detect(sample, delimiters=list(DELIMITERS)) if sample else None
-    # One column has no delimiter. The library also finds none in some small tables, whose first line then decides.
-    return (dialect and dialect.delimiter) or max(DELIMITERS, key="".join(lines[:1]).count)
+    # Only a title or a lone column leaves the delimiter out of the first line.
+    candidates = [each for each in DELIMITERS if each in "".join(lines[:1])] or list(DELIMITERS)
+    dialect = Detector().detect(sample, delimiters=candidates) if sample else None
+    return (dialect and dialect.delimiter) or candidates[0]
 
 
 def _trimmed(row: list[str]) -> list[str]:
