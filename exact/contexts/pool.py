@@ -9,6 +9,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from graphlib import TopologicalSorter
+from itertools import chain
 from math import lcm
 from typing import NamedTuple
 
@@ -40,6 +41,7 @@ class Option:
 
     attribute: int
     parents: int
+    given: tuple[int, ...]
     dependencies: list[Dependency]
     # The rivals for one attribute share a denominator, which is left out.
     integers: Factor
@@ -86,7 +88,11 @@ class Pool:
         rivals: list[dict[object, list[Dependency]]] = [{} for _ in names]
         for each in dependencies:
             rivals[self.numbers[each.attribute.name]].setdefault((each.given, each.rows), []).append(each)
-        self.options = [list(self._options(list(tables.values()))) for tables in rivals]
+        self.options = [tuple(self._options(list(tables.values()))) for tables in rivals]
+        self.children = [0] * len(names)
+        for option in chain.from_iterable(self.options):
+            for parent in option.given:
+                self.children[parent] |= 1 << option.attribute
 
     def mask(self, names: Iterable[str]) -> int:
         return sum(1 << self.numbers[name] for name in names)
@@ -102,7 +108,7 @@ class Pool:
                 axes = [v for v in scope if not self.fixed >> v & 1]
                 shape = [self.sizes[v] for v in axes]
                 tables = (Factor.of(axes, t.reshape(shape)) for t in (table, (table / unit).astype(float)))
-                yield Option(scope[-1], self.mask(v.name for v in equal[0].given), equal, *tables)
+                yield Option(scope[-1], sum(1 << v for v in scope[:-1]), tuple(scope[:-1]), equal, *tables)
 
     def parents(self, options: Iterable[Option]) -> list[int]:
         """Return, for each attribute, the parents that any of these options gives it."""

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from decimal import ROUND_CEILING, ROUND_FLOOR, Context, Decimal
 from fractions import Fraction
 from math import lcm
@@ -41,6 +41,8 @@ class Enclosure:
 
     low: Fraction
     high: Fraction
+    # A closed form that SymPy reads, where one is known.
+    exact: str | None = field(default=None, compare=False)
 
     @classmethod
     def around(cls, low: Fraction, high: Fraction, digits: int = 30) -> Enclosure:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from graphlib import CycleError, TopologicalSorter
 from itertools import product
@@ -37,7 +37,7 @@ class Dependency:
         rows = dict(zip(product(*(each.values for each in self.given)), self.rows, strict=True))
         order = [self.attribute.values.index(value) for value in attribute.values]
         moved = (tuple(rows[key][i] for i in order) for key in product(*(each.values for each in given)))
-        return Dependency(attribute, tuple(given), tuple(moved), self.source, self.location)
+        return replace(self, attribute=attribute, given=tuple(given), rows=tuple(moved))
 
     def __str__(self) -> str:
         given = ", ".join(each.name for each in self.given)
