@@ -8,148 +8,129 @@ steps can only raise that expectation, whichever completion is the true one:
 - Take the maximum over an attribute's rival tables, cell by cell.
 - Average over an attribute by its table, if no other variable of the gamble descends from it.
 
-They end in a number. If that is not positive, no completion scores more than t.
+They end in a number. If that is not positive, no completion scores more than t. An attribute that the true
+completion lacks does no harm: the true gamble does not depend on it, so any average of it is an upper bound too.
 """
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections import defaultdict
 from fractions import Fraction
-from functools import lru_cache, reduce
-from math import inf, prod
+from math import inf
+from typing import NamedTuple
 
 import numpy as np
 
 from exact.contexts.partial import Partial
-from exact.contexts.pool import Option, Pool, members, reached
-from exact.solve.elimination import Factor, multiplied
-from exact.solve.tables import Array
-
-# A gamble that would have more cells than this loses variables to the maximum.
-MAX_CELLS = 2**13
+from exact.contexts.pool import Pool, members
+from exact.contexts.steps import Gamble, Steps, mean
 
 # Rounding is monotone, so floats give at least what they would along the exact bound's own maximizers: a sum of
 # terms, each with a relative error of 2**-53 for each operation on it. Lowering t by MARGIN outweighs 2**23
 # such operations, and UNDERFLOW outweighs all the absolute errors, since no table has an entry above 1.
 MARGIN, UNDERFLOW = 2.0**-30, 2.0**-900
 
-# The gamble's first axis holds several values of t at once.
-_LEVELS = -1
+Slack = defaultdict[int | None, float]
 
-Step = tuple[Option, ...]
+# A split on the order has many more branches than one on a table, so its slack counts for less.
+_ORDER = 1 / 32
+
+
+class Promise(NamedTuple):
+    """Guesses, which guide the search and cut nothing."""
+
+    bound: float
+    # The attribute whose rivals loosen the bound most, or None if doubt about the order does more.
+    loosest: int | None
 
 
 class Bound:
     def __init__(self, pool: Pool) -> None:
-        self.pool = pool
-        # Neighbours in the search share all but their last steps.
-        self._after = lru_cache(maxsize=256)(self._apply)
+        self._floats, self._integers = _Relaxation(pool, exact=False), _Relaxation(pool, exact=True)
 
-    def promise(self, partial: Partial, level: Fraction, *, cutting: bool) -> float | None:
+    def promise(self, partial: Partial, level: Fraction, *, cutting: bool) -> Promise | None:
         """Estimate the bound, by a Newton step from `level`. With `cutting`, return None if it is no more."""
-        below, above = self._expectation(partial, partial.relevant, float(level))
+        (below, above), slack = self._floats.expectation(partial, partial.relevant, level)
         if cutting and below < -UNDERFLOW:
             return None
-        if cutting and above <= UNDERFLOW and self._expectation(partial, partial.relevant, level)[0] <= 0:
+        if (
+            cutting
+            and above <= UNDERFLOW
+            and self._integers.expectation(partial, partial.relevant, level)[0][0] <= 0
+        ):
             return None
-        return float(level) + (MARGIN * (below + above) / (below - above) if below > above else -inf)
+        step = MARGIN * (below + above) / (below - above) if below > above else -inf
+        return Promise(float(level) + step, max(slack, key=slack.__getitem__, default=None))
 
     def allows_evidence(self, partial: Partial) -> bool:
         """Return False only if the evidence is impossible in every completion."""
-        if not self.pool.has_zeros:
-            return True
-        return any(self._expectation(partial, -1, level)[0] > 0 for level in (-1.0, Fraction(-1)))
+        ways = (self._floats, self._integers)
+        return not partial.pool.has_zeros or any(
+            way.expectation(partial, -1, Fraction(-1))[0][0] > 0 for way in ways
+        )
 
-    def _expectation(self, partial: Partial, among: int, level: Fraction | float) -> Array:
-        """Work in integers for a fraction. For a float, return the values for levels just below and above it."""
-        observed, exact = self.pool.observed, isinstance(level, Fraction)
-        steps = [tuple(partial.options[v]) for v in members(observed & among)]
-        steps += [(option,) for option in partial.chosen if (among & ~observed) >> option.attribute & 1]
-        gamble = self._start(level)
-        for step in steps:
-            gamble = (
-                self._after(_Same(gamble), step, exact)
-                if len(steps) > 1
-                else self._apply(_Same(gamble), step, exact)
+
+class _Relaxation:
+    """In integers, a gamble has one level. In floats, it has one just below that and one just above."""
+
+    def __init__(self, pool: Pool, *, exact: bool) -> None:
+        self.pool, self.exact, self._steps = pool, exact, Steps(pool, exact=exact)
+        # The last gamble's history. Neighbours in the search share most of it.
+        self._path: list[tuple[object, Gamble, float, float]] = []
+
+    def expectation(self, partial: Partial, among: int, level: Fraction) -> tuple[list[float], Slack]:
+        """Return the bound at each level, up to a positive factor, and what is to blame for its slack."""
+        path, observed = self._path, self.pool.observed
+        if not path or path[0][0] != level:
+            path[:] = [(level, self._start(level), 0, 0)]
+        gamble, slack = path[0][1], Slack(float)
+        done, number = ~among & observed, 0
+        # An attribute that a completion may lack passes its blame to the one that brought it in.
+        culprits: list[tuple[int, int | None]] = []
+        while move := _next_move(partial, gamble, done):
+            v, below = move
+            number, done = number + 1, done | 1 << v
+            if number == len(path) or path[number][0] != (partial.options[v], below):
+                relaxed = gamble.maximum(below)
+                loss = mean(relaxed.table) - mean(gamble.table) if below and not self.exact else 0
+                path[number:] = [
+                    ((partial.options[v], below), *self._steps.take(relaxed, partial.options[v]), loss)
+                ]
+            _, gamble, amount, loss = path[number]
+            if loss:
+                slack[None] += _ORDER * loss
+            culprit = (
+                v if partial.needed >> v & 1 else next((u for mask, u in culprits if mask >> v & 1), None)
             )
-        averaged = 0
-        while left := sum(1 << v for v in gamble.scope[1:]) & ~observed:
-            if gamble.table[0].max() < 0:
-                gamble = _maximum(gamble, left)
+            if culprit is None or partial.undecided >> culprit & 1:
+                slack[culprit] += amount
+                culprits.append((partial.parents[v], culprit))
+            if not (observed & ~done) and gamble.table[:1].max() < 0:
                 break
-            last = left & ~partial.above(left) & ~averaged
-            if last:
-                v = last.bit_length() - 1
-                gamble = self._step(gamble, [(option, 0) for option in partial.options[v]], exact)
-            elif left & ~averaged:
-                v = next(members(left & ~averaged))
-                rivals = [(option, _below(partial, option, left)) for option in partial.options[v]]
-                gamble = self._step(gamble, rivals, exact)
-            else:
-                gamble = _maximum(gamble, left)
-                break
-            averaged |= 1 << v
-        return np.asarray(gamble.table.reshape(len(gamble.table), -1).sum(axis=1))
+        table = gamble.maximum(~observed).table
+        return table.reshape(len(table), -1).sum(axis=1).tolist(), slack
 
-    @lru_cache(maxsize=8, typed=True)
-    def _start(self, level: Fraction | float) -> Factor:
-        if isinstance(level, Fraction):
+    def _start(self, level: Fraction) -> Gamble:
+        if self.exact:
             row = [level.denominator * int(wanted) - level.numerator for wanted in self.pool.wanted]
-            return Factor((_LEVELS, 0), np.array([row], object))
-        return Factor((_LEVELS, 0), self.pool.wanted - np.array([[level - MARGIN], [level + MARGIN]]))
-
-    def _apply(self, gamble: _Same, step: Step, exact: bool) -> Factor:
-        return self._step(gamble.factor, [(option, 0) for option in step], exact)
-
-    def _step(self, gamble: Factor, rivals: Sequence[tuple[Option, int]], exact: bool) -> Factor:
-        """Bring in an attribute's tables. With each come the variables that may then descend from it."""
-        attribute = rivals[0][0].attribute
-        hidden = not self.pool.observed >> attribute & 1
-        if hidden and attribute not in gamble.scope:
-            return gamble
-        scope = {*gamble.scope[1:], *(v for option, _ in rivals for v in option.floats.scope)}
-        dropped = 0
-        while prod(self.pool.sizes[v] for v in scope) > MAX_CELLS and len(scope) > 1:
-            scope.remove(v := max(scope - {attribute}))
-            dropped |= 1 << v
-        results = []
-        for option, below in rivals:
-            table = option.integers if exact else option.floats
-            result = multiplied([_maximum(gamble, below | dropped & ~option.parents), table])
-            if hidden:
-                result = _reduced(np.add, result, [attribute])
-            results.append(_maximum(result, dropped))
-        if len(results) == 1:
-            return results[0]
-        joint = tuple(sorted({v for result in results for v in result.scope}))
-        return Factor(joint, reduce(np.maximum, (result.spread(joint) for result in results)))
+            return Gamble((0,), np.array([row], object))
+        return Gamble((0,), self.pool.wanted - np.array([[level - MARGIN], [level + MARGIN]]))
 
 
-class _Same:
-    def __init__(self, factor: Factor) -> None:
-        self.factor = factor
+def _next_move(partial: Partial, gamble: Gamble, done: int) -> tuple[int, int] | None:
+    """Return the attribute whose tables come next, and the variables that may descend from it.
 
-    def __hash__(self) -> int:
-        return id(self.factor)
-
-    def __eq__(self, other: object) -> bool:
-        return isinstance(other, _Same) and other.factor is self.factor
-
-
-def _below(partial: Partial, option: Option, among: int) -> int:
-    """Return which of some open attributes may descend from an option's, if it is chosen."""
-    arrows = list(partial.hidden_parents)
-    for parent in members(option.parents):
-        arrows[parent] = 0
-    others = among & ~(1 << option.attribute)
-    return sum(1 << v for v in members(others) if reached(1 << v, arrows) >> option.attribute & 1)
-
-
-def _maximum(gamble: Factor, variables: int) -> Factor:
-    return _reduced(np.maximum, gamble, members(variables)) if variables else gamble
-
-
-def _reduced(operation: np.ufunc, gamble: Factor, variables: Iterable[int]) -> Factor:
-    gone = set(variables)
-    axes = tuple(axis for axis, v in enumerate(gamble.scope) if v in gone)
-    return Factor(tuple(v for v in gamble.scope if v not in gone), operation.reduce(gamble.table, axes))
+    An observed attribute is put off while it can be, since the choice among its rivals then sees less.
+    """
+    pending = partial.pool.observed & ~done
+    left = sum(1 << v for v in gamble.scope) & ~partial.pool.observed
+    blocked = partial.above(left | pending)
+    if last := left & ~done & ~blocked:
+        return (last & ~partial.undecided or last).bit_length() - 1, 0
+    if pending:
+        free = left & ~partial.above(left) or left
+        return next(
+            (v for v in members(pending) if partial.above(1 << v) & free), pending.bit_length() - 1
+        ), 0
+    moves = [(v, partial.below(v, left & ~partial.lineage[v])) for v in members(left & ~done)]
+    return min(moves, key=lambda move: move[1].bit_count(), default=None)

@@ -1,86 +1,138 @@
-"""Partial contexts, built from the children up, so that each context is reached once.
+"""Partial contexts: the options that each attribute has left, and how to split them.
 
-The unobserved attributes get their tables children first. Where sources disagree on the order, there is a
-branch for each attribute that may be next. Those passed over `wait`: they must get another child first.
+Where sources disagree on the causal order, a split may also be on which unobserved attribute comes last. That
+one is `closed`: no later choice may give it an unobserved child. Those passed over are `waiting` for such a
+child, so that each context is reached once.
 """
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import cached_property
-from itertools import chain
 
 from exact.contexts.pool import Option, Pool, members, reached
+from exact.core.deadline import check_time
 
 
 class Partial:
-    """The options `chosen` so far, and the `options` that each attribute may still take."""
+    """Some contexts, its completions. All have the `needed` attributes; the `undecided` have several options."""
 
-    def __init__(self, pool: Pool, chosen: tuple[Option, ...] = (), waiting: int = 0) -> None:
-        self.pool, self.chosen, self.waiting = pool, chosen, waiting
-        self.options = list(pool.options)
-        needed, done = pool.observed | 1, 0
-        children = [0] * len(self.options)
-        for option in chosen:
-            self.options[option.attribute] = [option]
-            needed |= option.parents
-            done |= 1 << option.attribute
-            for parent in members(option.parents):
-                children[parent] |= 1 << option.attribute
-        self.open = needed & ~done
-        # An option goes if it would close a cycle, break the order, or need an attribute that has none left.
-        barred = {
-            v: reached(1 << v, children) | (0 if pool.observed >> v & 1 else done & ~pool.observed)
-            for v in range(len(children))
-            if not done >> v & 1
-        }
-        lost, before = 0, -1
-        while lost != before:
-            before = lost
-            for v, mask in barred.items():
-                self.options[v] = [option for option in self.options[v] if not option.parents & (mask | lost)]
-                lost |= (not self.options[v]) << v
-        self.parents = pool.parents(chain.from_iterable(self.options))
-        self.viable = not lost & needed and pool.has_paths(self.parents)
+    def __init__(
+        self,
+        pool: Pool,
+        options: dict[int, tuple[Option, ...]],
+        closed: tuple[int, ...] = (),
+        waiting: int = 0,
+    ) -> None:
+        self.pool, self.closed, self.waiting = pool, closed, waiting
+        self._closed = sum(1 << v for v in closed)
+        self._narrow(options)
+        ends = pool.observed | 1
+        self.needed = 0
+        for v in members(ends):
+            self.needed |= self.lineage[v]
+        self._above: dict[int, int] = {}
+        possible = reached(ends, self.parents)
+        self.options = {v: rivals for v, rivals in self.options.items() if possible >> v & 1}
+        self.undecided = sum(1 << v for v, rivals in self.options.items() if len(rivals) > 1)
+        self.viable = self.needed >= 0 and pool.has_paths(self.parents) and self._can_wake()
+
+    def _narrow(self, options: dict[int, tuple[Option, ...]]) -> None:
+        """Find each attribute's `lineage`: itself and the ancestors that it has in every acyclic completion.
+
+        It is -1 if there is none. An option goes if its attribute is in its parents' lineage.
+        """
+        free = self.pool.observed | self._closed
+        self.lineage = lineage = [-1] * len(self.pool.options)
+        self.parents = [0] * len(lineage)
+        self.options = {}
+        stale = alive = sum(1 << v for v in options)
+        while stale:
+            check_time()
+            for v, rivals in options.items():
+                if not stale >> v & 1:
+                    continue
+                stale ^= 1 << v
+                barred = 0 if free >> v & 1 else self._closed
+                kept, common, parents = [], -1, 0
+                for option in rivals:
+                    ancestors = 0
+                    for parent in option.given:
+                        ancestors |= lineage[parent]
+                    if not (ancestors >> v & 1 or option.parents & barred):
+                        kept.append(option)
+                        common &= ancestors
+                        parents |= option.parents
+                if kept:
+                    self.options[v], self.parents[v] = tuple(kept), parents
+                    if lineage[v] != common | 1 << v:
+                        lineage[v] = common | 1 << v
+                        stale |= self.pool.children[v] & alive
+
+    def _can_wake(self) -> bool:
+        if not self.waiting:
+            return True
+        return not self.waiting & ~self.above(self._frontier(-1) & ~self.waiting)
+
+    def _frontier(self, among: int) -> int:
+        """Return the unobserved attributes that may be next to close."""
+        parents = 1
+        for v in (*members(self.pool.observed & among), *self.closed):
+            parents |= self.parents[v]
+        return parents & ~self._closed & ~self.pool.observed
 
     @cached_property
     def relevant(self) -> int:
         """The attributes whose tables may bear on the merit: those that can share variables with the goal's."""
-        links = [0] * len(self.parents)
-        for v in members(reached(self.pool.observed | 1, self.parents)):
-            parents = self.parents[v] & ~self.pool.fixed
-            links[v] |= parents
-            for parent in members(parents):
-                links[parent] |= 1 << v
-        return reached(1, links)
+        families = [1 << v | self.parents[v] & ~self.pool.fixed for v in reversed(self.options)]
+        found, before = 1, 0
+        while found != before:
+            before = found
+            for family in families:
+                if family & found:
+                    found |= family
+        return found
 
     @cached_property
-    def hidden_parents(self) -> list[int]:
-        """The unobserved parents that each attribute may have."""
+    def _hidden_parents(self) -> list[int]:
         return [parents & ~self.pool.observed for parents in self.parents]
 
     def above(self, attributes: int) -> int:
-        """Return what may lead to any of these attributes, through unobserved ones."""
-        parents = 0
+        """Return what may lead to another attribute, among these, through unobserved ones."""
+        found = 0
         for v in members(attributes):
-            parents |= self.hidden_parents[v]
-        return reached(parents, self.hidden_parents)
+            if v not in self._above:
+                self._above[v] = reached(1 << v, self._hidden_parents) ^ 1 << v
+            found |= self._above[v]
+        return found
 
-    def branches(self) -> Iterator[tuple[tuple[Option, ...], int]]:
-        """Split the completions. What cannot bear on the merit is left to the end, where all choices tie."""
-        group = self.open & self.relevant or self.open
-        if observed := group & self.pool.observed:
-            for option in self.options[min(members(observed), key=lambda v: len(self.options[v]))]:
-                yield (*self.chosen, option), self.waiting
+    def below(self, attribute: int, among: int) -> int:
+        """Return those that an attribute may lead to, through unobserved ones."""
+        return sum(1 << v for v in members(among) if self.above(1 << v) >> attribute & 1)
+
+    def choices(self, attribute: int) -> Iterator[Partial]:
+        """Split on the table of an attribute that every completion has."""
+        for option in self.options[attribute]:
+            yield Partial(self.pool, self.options | {attribute: (option,)}, self.closed, self.waiting)
+
+    def orders(self) -> Iterator[Partial]:
+        """Split on which attribute comes last, and on its table. The observed ones need their tables first."""
+        if observed := self.undecided & self.relevant & self.pool.observed:
+            yield from self.choices(next(members(observed)))
             return
-        awake, waiting = group & ~self.waiting, self.waiting
-        # The earlier an attribute was needed, the nearer it is to the goal or to the evidence.
-        ordered = dict.fromkeys(
-            v for mask in (1, *(option.parents for option in self.chosen)) for v in members(mask & awake)
-        )
-        childless = (v for v in ordered if not self.above(group & ~(1 << v)) >> v & 1)
-        first = next(childless, None)
-        for v in ordered if first is None else [first]:
+        closed, waiting, frontier = self.closed, self.waiting, self._frontier(self.relevant)
+        while certain := frontier & ~(self.above(frontier) | waiting | self.undecided):
+            v = next(members(certain))
+            closed, waiting = (*closed, v), waiting & ~self.parents[v]
+            frontier = frontier ^ 1 << v | self._hidden_parents[v]
+        # Some attribute comes last among one and all that may descend from it.
+        groups = ((1 << v | self.below(v, frontier)) & ~waiting for v in members(frontier))
+        for v in members(min(groups, key=int.bit_count)):
             for option in self.options[v]:
-                yield (*self.chosen, option), waiting & ~option.parents
+                yield Partial(
+                    self.pool, self.options | {v: (option,)}, (*closed, v), waiting & ~option.parents
+                )
             waiting |= 1 << v
+
+    def chosen(self, among: int = -1) -> Sequence[Option]:
+        return [rivals[0] for v, rivals in self.options.items() if among >> v & 1]

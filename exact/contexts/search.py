@@ -4,21 +4,24 @@ from __future__ import annotations
 
 import heapq
 from bisect import insort
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from fractions import Fraction
-from itertools import count, islice, product
+from itertools import count, product
 from typing import NamedTuple
 
 from exact.contexts.bound import Bound
+from exact.contexts.climbing import climbs
 from exact.contexts.partial import Partial
-from exact.contexts.pool import Context, Goal, Option, Pool
+from exact.contexts.pool import Context, Goal, Option, Pool, members
 from exact.core.deadline import check_time
 from exact.logic.sources import Dependency
 
 __all__ = ["Context", "Goal", "best_contexts"]
 
 # With this many branches put aside, the search goes on depth first, which needs no more room.
-MAX_QUEUE = 50_000
+MAX_QUEUE = 20_000
+# Local search takes a step with each of these splits, and with every eighth later one.
+CLIMBING = range(50, 2000)
 
 
 def best_contexts(dependencies: Sequence[Dependency], goal: Goal, top: int) -> list[Context]:
@@ -36,16 +39,17 @@ class _Branch(NamedTuple):
     # Minus an estimate of the bound. It orders the search, and cuts nothing.
     rank: float
     ticket: int
-    chosen: tuple[Option, ...]
-    waiting: int
+    partial: Partial
+    loosest: int | None = None
     # The score of every completion, once the choices left cannot change it.
-    score: Fraction | None
+    score: Fraction | None = None
 
 
 class _Search:
     def __init__(self, pool: Pool, top: int) -> None:
-        self.pool, self.top, self.bound, self.tickets = pool, top, Bound(pool), count(1)
+        self.pool, self.top, self.bound, self.tickets = pool, top, Bound(pool), count()
         self.best: list[tuple[Fraction, tuple[Dependency, ...]]] = []
+        self.recorded: set[frozenset[Option]] = set()
 
     @property
     def to_beat(self) -> Fraction | None:
@@ -53,50 +57,57 @@ class _Search:
 
     def run(self) -> None:
         """Dive from the most promising branch, again and again, so that good contexts are found early."""
-        queue, stack = [_Branch(-0.5, 0, (), 0, None)], list[_Branch]()
+        queue: list[_Branch] = []
+        stack = list(self.bounded([Partial(self.pool, dict(enumerate(self.pool.options)))], 0.5))
+        attempts, splits = climbs(self.pool), 0
         while (stack or queue) and self.to_beat != 1:
             check_time()
+            if CLIMBING.start <= (splits := splits + 1) and (splits in CLIMBING or not splits % 8):
+                self.record(*next(attempts))
             branches = sorted(self.split(stack.pop() if stack else heapq.heappop(queue)), reverse=True)
             while len(branches) > 1 and len(queue) < MAX_QUEUE and self.to_beat is not None:
                 heapq.heappush(queue, branches.pop(0))
             stack += branches
 
-    def split(self, branch: _Branch) -> list[_Branch]:
-        rank, _, chosen, waiting, score = branch
+    def bounded(self, partials: Iterable[Partial], guess: float) -> Iterator[_Branch]:
         to_beat = self.to_beat
-        if score is not None and to_beat is not None and score <= to_beat:
-            return []
-        partial = Partial(self.pool, chosen, waiting)
-        if not partial.viable:
-            return []
-        if score is None and to_beat is not None and -rank < to_beat + 1e-6:
-            if self.bound.promise(partial, to_beat, cutting=True) is None:
-                return []
-        if score is None and not partial.open & partial.relevant:
-            score = self.pool.score(option for option in chosen if partial.relevant >> option.attribute & 1)
-            return [] if score is None else [branch._replace(score=score)]
-        if (score is not None or to_beat is None) and not self.bound.allows_evidence(partial):
-            return []
-        if not partial.open:
-            self.record(chosen)
-            return []
-        splits = list(partial.branches())
-        if score is not None or len(splits) == 1:
-            return [_Branch(rank, next(self.tickets), *split, score) for split in splits]
-        level = Fraction(min(max(-rank, 0), 1)) if to_beat is None else to_beat
-        branches = []
-        for split in splits:
-            check_time()
-            if (child := Partial(self.pool, *split)).viable:
-                promise = self.bound.promise(child, level, cutting=to_beat is not None)
-                if promise is not None:
-                    branches.append(_Branch(-promise, next(self.tickets), *split, None))
-        return branches
+        level = Fraction(min(max(guess, 0), 1)) if to_beat is None else to_beat
+        for partial in partials:
+            if partial.viable and (
+                promise := self.bound.promise(partial, level, cutting=to_beat is not None)
+            ):
+                yield _Branch(-promise.bound, next(self.tickets), partial, promise.loosest)
 
-    def record(self, chosen: Sequence[Option]) -> None:
-        score = self.pool.score(chosen)
-        if score is not None:
-            for dependencies in islice(product(*(option.dependencies for option in chosen)), self.top):
-                check_time()
-                insort(self.best, (score, dependencies), key=lambda found: -found[0])
+    def split(self, branch: _Branch) -> Iterable[_Branch]:
+        rank, _, partial, loosest, score = branch
+        to_beat = self.to_beat
+        if score is None:
+            # The score to beat may have risen since this branch was put aside.
+            if to_beat is not None and -rank < to_beat + 1e-6 and not any(self.bounded([partial], 0)):
+                return []
+            if partial.undecided & partial.relevant:
+                if to_beat is None and not self.bound.allows_evidence(partial):
+                    return []
+                return self.bounded(partial.orders() if loosest is None else partial.choices(loosest), -rank)
+            score = self.pool.score(partial.chosen(partial.relevant))
+        if score is None or not self.would_keep(score) or not self.bound.allows_evidence(partial):
+            return []
+        if not partial.undecided:
+            self.record(self.pool.score(partial.chosen()), partial.chosen())
+            return []
+        choices = partial.choices(next(members(partial.undecided & partial.needed)))
+        return [_Branch(rank, next(self.tickets), each, score=score) for each in choices if each.viable]
+
+    def record(self, score: Fraction | None, chosen: Sequence[Option]) -> None:
+        if score is None or not self.would_keep(score) or frozenset(chosen) in self.recorded:
+            return
+        self.recorded.add(frozenset(chosen))
+        for dependencies in product(*(option.dependencies for option in chosen)):
+            check_time()
+            if not self.would_keep(score):
+                break
+            insort(self.best, (score, dependencies), key=lambda found: -found[0])
             del self.best[self.top :]
+
+    def would_keep(self, score: Fraction) -> bool:
+        return self.to_beat is None or score > self.to_beat
