@@ -5,7 +5,7 @@
 Exhaustive search is estimated by Knuth's method. Each random descent gives the attributes their tables one at a
 time, and the product of its numbers of choices is an unbiased count of the contexts. Those that it reaches are
 timed, in the exact elimination that the search itself uses, on tables made beforehand. Listing them is not
-charged. A problem with fewer than `--least` contexts is drawn again, before any search.
+charged. A problem whose number of contexts is outside `--contexts` is drawn again, before any search.
 """
 
 import argparse
@@ -59,11 +59,11 @@ def problem(rng, family, evidence, most):
     return dependencies, Goal(f"v{d}", frozenset("1"), seen, maximizing=rng.random() < 0.5)
 
 
-def exhaustive(rng, pool, least):
+def exhaustive(rng, pool, least, most):
     """Estimate the number of contexts, and the seconds that scoring them all would take."""
     for size in (100, 3000):
         sample, weights = zip(*(descent(pool, rng, {}) for _ in range(size)), strict=True)
-        if (contexts := sum(weights) / size) < least:
+        if not least <= (contexts := sum(weights) / size) <= most:
             return None
     timed, start = rng.choices(sample, weights, k=200), process_time()
     for chosen in timed:
@@ -77,8 +77,8 @@ def main():
     parser.add_argument("--parents", type=int, nargs="+", default=[2, 3], help="the most that a table has")
     parser.add_argument("--families", nargs="+", choices=FAMILIES, default=FAMILIES)
     parser.add_argument("--evidence", nargs="+", choices=EVIDENCE, default=EVIDENCE)
-    parser.add_argument("--least", type=float, default=1e6)
-    parser.add_argument("--timeout", type=float, default=600)
+    parser.add_argument("--contexts", type=float, nargs=2, default=[1e6, 2e7], metavar=("LEAST", "MOST"))
+    parser.add_argument("--timeout", type=float, default=120)
     options = parser.parse_args()
     print("family       evidence  parents  seed  contexts  exhaustive s  search s      ratio")
     for family in options.families:
@@ -87,7 +87,7 @@ def main():
             rng, estimate = random.Random(f"{family} {evidence} {most} {seed}"), None
             while estimate is None:
                 drawn = problem(rng, family, evidence, most)
-                estimate = drawn and exhaustive(rng, Pool(*drawn), options.least)
+                estimate = drawn and exhaustive(rng, Pool(*drawn), *options.contexts)
             row = f"{family:12} {evidence:9} {most:7} {seed:5} {estimate[0]:9.1e} {estimate[1]:13,.0f}"
             start = process_time()
             try:

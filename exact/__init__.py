@@ -25,6 +25,7 @@ from exact.claims.domains import (
 from exact.claims.hypotheses import assume
 from exact.claims.judge import Judgement, judge
 from exact.claims.lower_domains import belief_functions, lower_probabilities
+from exact.claims.source_domains import dependency_sets, networks
 from exact.contexts.engine import Frequency
 from exact.contexts.ranking import Contexts, Explanation, contexts, dependencies, explanation
 from exact.contexts.sources import data, dependency, from_source, network, sources
@@ -125,6 +126,7 @@ __all__ = [
     "dempster_combination",
     "dependencies",
     "dependency",
+    "dependency_sets",
     "dilation",
     "distances",
     "distort",
@@ -157,6 +159,7 @@ __all__ = [
     "natural_extension",
     "nearest",
     "network",
+    "networks",
     "ontology",
     "orders",
     "outer_approximation",

@@ -9,7 +9,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from exact import Unknown, time_limit
+from exact import InputError, Unknown, dependency, dependency_sets, networks, time_limit
 from exact.contexts import a_star as paper
 from exact.contexts import search, steps
 from exact.contexts.a_star import a_star
@@ -122,3 +122,80 @@ def test_searches_agree_with_the_definition(seed):
     everything = a_star(dependencies, goal, len(expected) + 1)
     assert len(everything) == len(expected)
     check_genuine(everything, expected)
+
+
+@pytest.mark.parametrize("seed", range(25))
+def test_cuts_lose_nothing_on_larger_problems(seed):
+    dependencies, goal, _ = problem(seed, most=9)
+    # Left to run, A* lists every context, as the test above shows.
+    merits = sorted((each.merit for each in a_star(dependencies, goal, 10**6)), reverse=goal.maximizing)
+    found = best_contexts(dependencies, goal, 4)
+    assert [each.merit for each in found] == merits[:4]
+    assert found == best_contexts(dependencies, goal, 4)
+
+
+def chain(entries):
+    """Forty attributes in a line, and four sources. `entries` gives a table's two from its position and source."""
+    return [
+        dependency(f"v{i}", given=[f"v{i - 1}"][:i], rows=rows[: 1 + bool(i)], source=f"s{source}")
+        for i, source in product(range(40), range(4))
+        for rows in [[[p, 1 - p] for p in (Fraction(n, 10) for n in entries(i, source))]]
+    ]
+
+
+@pytest.mark.parametrize(
+    ("entries", "observed", "best"),
+    [
+        pytest.param(lambda i, s: (7, 2), "v38", "7/10", id="equal tables"),
+        pytest.param(lambda i, s: (s + 4, 2), "v38", "7/10", id="cut off by the evidence"),
+        pytest.param(lambda i, s: (7, 7) if i == 39 else (s + 4, 2), "v0", "7/10", id="equal rows"),
+        pytest.param(
+            lambda i, s: (0, 0) if i == 5 else (10, 0) if i == 6 else (s + 4, 2),
+            "v6 v38",
+            None,
+            id="impossible",
+        ),
+    ],
+)
+def test_ties_are_not_listed(entries, observed, best):
+    goal = Goal("v39", TRUE, dict.fromkeys(observed.split(), TRUE), maximizing=True)
+    with time_limit(60):
+        assert [str(each.merit) for each in best_contexts(chain(entries), goal, 5)] == [best] * 5 * bool(best)
+
+
+def test_searches_stop_at_their_limits(monkeypatch):
+    dependencies, goal = chain(lambda i, s: (s + 4, 2)), Goal("v0", TRUE, {"v39": TRUE}, maximizing=True)
+    for method in (best_contexts, a_star):
+        with time_limit(0), pytest.raises(Unknown, match="out of time"):
+            method(dependencies, goal, 5)
+    monkeypatch.setattr(paper, "MAX_STATES", 50)
+    with pytest.raises(Unknown, match="50 states"):
+        a_star(dependencies, goal, 5)
+
+
+@pytest.mark.parametrize("domain", [networks(atoms=3, denominator=1), dependency_sets(dependencies=2)])
+def test_domains_list_what_they_draw(domain):
+    listed = list(domain.members())
+    members = set(listed)
+    assert len(listed) == len(members) == domain.size
+
+    @given(domain.strategy())
+    def is_listed(drawn):
+        assert drawn in members
+
+    is_listed()
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        {"entries": []},
+        {"entries": [2]},
+        {"families": "q given q"},
+        {"families": "z"},
+        {"atoms": 6, "parents": 5},
+    ],
+)
+def test_bad_domains_are_refused(options):
+    with pytest.raises(InputError):
+        dependency_sets(**options)

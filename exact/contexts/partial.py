@@ -13,6 +13,8 @@ from functools import cached_property
 from exact.contexts.pool import Option, Pool, members, reached
 from exact.core.deadline import check_time
 
+Options = dict[int, tuple[Option, ...]]
+
 
 class Partial:
     """Some contexts, its completions. All have the `needed` attributes; the `undecided` have several options."""
@@ -20,24 +22,24 @@ class Partial:
     def __init__(
         self,
         pool: Pool,
-        options: dict[int, tuple[Option, ...]],
+        options: Options,
         closed: tuple[int, ...] = (),
         waiting: int = 0,
     ) -> None:
         self.pool, self.closed, self.waiting = pool, closed, waiting
         self._closed = sum(1 << v for v in closed)
-        self._narrow(options)
+        options = self._narrow(options)
         ends = pool.observed | 1
         self.needed = 0
         for v in members(ends):
             self.needed |= self.lineage[v]
         self._above: dict[int, int] = {}
         possible = reached(ends, self.parents)
-        self.options = {v: rivals for v, rivals in self.options.items() if possible >> v & 1}
+        self.options = {v: rivals for v, rivals in options.items() if possible >> v & 1}
         self.undecided = sum(1 << v for v, rivals in self.options.items() if len(rivals) > 1)
         self.viable = self.needed >= 0 and pool.has_paths(self.parents) and self._can_wake()
 
-    def _narrow(self, options: dict[int, tuple[Option, ...]]) -> None:
+    def _narrow(self, options: Options) -> Options:
         """Find each attribute's `lineage`: itself and the ancestors that it has in every acyclic completion.
 
         It is -1 if there is none. An option goes if its attribute is in its parents' lineage.
@@ -45,7 +47,7 @@ class Partial:
         free = self.pool.observed | self._closed
         self.lineage = lineage = [-1] * len(self.pool.options)
         self.parents = [0] * len(lineage)
-        self.options = {}
+        left: Options = {}
         stale = alive = sum(1 << v for v in options)
         while stale:
             check_time()
@@ -64,10 +66,11 @@ class Partial:
                         common &= ancestors
                         parents |= option.parents
                 if kept:
-                    self.options[v], self.parents[v] = tuple(kept), parents
+                    left[v], self.parents[v] = tuple(kept), parents
                     if lineage[v] != common | 1 << v:
                         lineage[v] = common | 1 << v
                         stale |= self.pool.children[v] & alive
+        return left
 
     def _can_wake(self) -> bool:
         if not self.waiting:
