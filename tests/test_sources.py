@@ -253,3 +253,9 @@ def test_python_takes_the_same_options(tmp_path):
     assert data(path, cuts={"age": [40]}, missing=[("age", 61)]).probability("age >= 40") == ("1/4", "3/4")
     with pytest.raises(InputError, match="needs a network"):
         explanation(data(path))
+
+
+def test_a_negative_number_of_parents_is_refused(tmp_path):
+    (path := tmp_path / "t.csv").write_text("a,b\nx,y\n")
+    with pytest.raises(InputError, match="-1 parents"):
+        Worksheet(f'data "{path.as_posix()}" order a b parents -1')

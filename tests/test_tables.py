@@ -75,8 +75,13 @@ def test_other_ways_of_saving_give_the_same_table(read, text):
     [
         ("", {}, 1, "empty"),
         ("a,b\n", {}, 1, "no rows"),
-        ("Our clinic\n" + CLINIC, {}, 1, "title"),
-        ("Our clinic,,,,,\n" + CLINIC, {}, 1, "title"),
+        ("Our clinic\nx,1\ny,2\n", {}, 1, "title"),
+        ("price\n1,5\n2,5\n", {}, 1, "title"),
+        ("a,b\nx,y,z\np,q,r\n", {}, 2, "3 cells"),
+        ("a,b\nx,y\nSource: our files,\n", {}, 3, "footnote"),
+        ("id,a,n\n1,x,2\nTotal,,2\n", {"count": "n"}, 3, "total"),
+        ("a,b,n\nx,p,2\ny,q,1\n,,3\n", {"count": "n"}, 4, "total"),
+        ("a,n\nx,2\ny,1\nAll,3\n", {"count": "n"}, 4, "total"),
         (CLINIC + CLINIC, {}, 1, "only once"),
         (CLINIC + "north,1\n", {}, 8, "2 cells"),
         (CLINIC + "north,1,1,1,ill,1,1\n", {}, 8, "7 cells"),
@@ -99,12 +104,33 @@ def test_other_ways_of_saving_give_the_same_table(read, text):
         ("yes,23\nno,4\nyes,5\n", {}, 1, "name the columns"),
         ("a\nx\n\ny\n", {}, 3, "empty line"),
     ],
-    ids=range(25),
+    ids=range(30),
 )
 def test_faults_name_their_line_and_cause(read, text, options, line, cause):
     with pytest.raises(InputError, match=re.escape(cause)) as caught:
         read(text, **options)
     assert caught.value.location.line == line
+
+
+@pytest.mark.parametrize("table", [CLINIC, TABS, TABS.replace("\t", ";").replace(".", ",")], ids=range(3))
+@pytest.mark.parametrize("title", ["Our clinic", "Our clinic, May", "Table 1; cases\n", "# Ours\n# 2020"])
+def test_a_title_is_skipped_with_a_note(read, table, title):
+    cases = read(f"{title}\n{table}")
+    assert cells(cases) == cells(read(CLINIC))
+    assert "line 1 of clinic is a title, and was skipped" in cases.notes
+
+
+@pytest.mark.parametrize("options", [{}, {"columns": ("a", "b")}, {"columns": ("a", "b"), "header": True}])
+def test_a_padded_title_is_neither_the_header_nor_a_case(read, options):
+    assert cells(read("Survey,\n,\na,b\nx,y\n", **options)) == {"a": ["x"], "b": ["y"]}
+
+
+def test_a_first_case_with_gaps_is_no_title(read):
+    assert cells(read("x,\ny,p\nz,q\n", columns=("a", "b")))["a"] == ["x", "y", "z"]
+
+
+def test_gaps_beside_a_lone_value_get_a_note(read):
+    assert "a has one value" in read("a,b\nyes,x\n,y\n").notes[0]
 
 
 def test_named_columns_skip_only_a_header(read):

@@ -245,6 +245,8 @@ def learning_of(
     if (order and root) or (parents is not None and not order):
         fix = "give 'order', causes first, and perhaps 'parents'; or give 'tree' and its root"
         raise InputError(place, "these ways of learning do not go together", fix)
+    if parents is not None and parents < 0:
+        raise InputError(place, f"an attribute cannot have {parents} parents", "write, say: parents 2")
     return Learning(order, root, parents)
 
 

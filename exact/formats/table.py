@@ -51,12 +51,15 @@ def read_table(path: Path, name: str, options: TableOptions, named_at: Location 
     rows = Rows(read_text(path, named_at, MAX_BYTES), str(path), options.columns, options.header)
     location = named_at or rows.at(rows.line)
     _require_known(options, rows, location)
-    columns, notes = _without_labels(_coded(rows, options), rows, options, name)
+    coded = _coded(rows, options)
+    columns, notes = _without_labels(coded, rows, options, name)
     counter = next((column for column in columns if column.name == options.count), None)
     attributes = [column for column in columns if column is not counter]
     if not attributes:
         raise InputError(location, f"no column of {path} is left as a variable", "keep at least one")
-    _refuse_totals(attributes, counter is not None)
+    # A total may be named in the row labels.
+    labelled = [column for column in coded.values() if column is not counter]
+    _refuse_totals(labelled if counter is not None else [labelled[0], attributes[0]])
     continental = rows.delimiter == ";" or any(column.has_decimal_commas() for column in columns)
     read = [column.variable(continental, bool(options.missing)) for column in attributes]
     variables, codes = zip(*read, strict=True)
@@ -69,12 +72,20 @@ def read_table(path: Path, name: str, options: TableOptions, named_at: Location 
         ]
     else:
         counts, unit = counter.counts(continental)
+        if len(counts) > 2 and 2 * int(counts[-1]) == counts.sum() and counts[-1]:
+            _refuse_margin(attributes, rows.at(counter.lines[-1]))
         kept = counts != 0
         if not kept.any():
             raise InputError(location, f"every count in '{counter.name}' is 0", "give at least one case")
         counts, codes = counts[kept], tuple(each[kept] for each in codes)
     if options.columns and rows.header and not options.header:
         notes.append(f"line {rows.line} of {name} is a header, and was skipped")
+    notes += [
+        f"{each.name} has one value in {name}, so its empty cells stand for that unless more are declared"
+        for each, column in zip(variables, codes, strict=True)
+        if len(each.values) == 1 and (column < 0).any()
+    ]
+    notes += [f"line {line} of {name} is a title, and was skipped" for line in rows.titles]
     if rows.skipped:
         notes.append(f"rows of {name} with every cell empty were skipped: {rows.skipped}")
     notes += [note for column in columns for note in column.notes]
@@ -144,10 +155,19 @@ def _without_labels(
     return kept, notes
 
 
-def _refuse_totals(columns: list[Column], has_counts: bool) -> None:
+def _refuse_totals(columns: list[Column]) -> None:
     """A last row of totals would count as a case, or with counts as all the cases over again."""
-    for column in columns if has_counts else columns[:1]:
+    for column in columns:
         code = column.codes[-1]
         if _TOTAL.fullmatch(column.cells[code]) and column.codes.count(code) == 1:
             problem = f"the last row, '{column.cells[code]}', looks like a total and not a case"
             raise column.error(code, problem, "delete the row, or rename the value")
+
+
+def _refuse_margin(columns: list[Column], location: Location) -> None:
+    """The last count is the sum of the others. Spreadsheets leave such a row unnamed, and pandas calls it All."""
+    last = [column.cells[column.codes[-1]].casefold() for column in columns]
+    # One empty cell is an ordinary gap.
+    if set(last) <= {"", "all"} and last != [""]:
+        problem = "the last row's count is the sum of the others, so it looks like a total"
+        raise InputError(location, problem, "delete the row; if it holds cases, move it up")

@@ -20,6 +20,7 @@ SAMPLE_ROWS = 1000
 CHUNK = 250
 
 _EXCEL_HINT = re.compile(r'"?sep=([^\r\n"])"?[,;\t]*(?=[\r\n])', re.IGNORECASE)
+_FOOTNOTE = re.compile(r"(?:sources?|(?:foot)?notes?) ?:|[#*†]+ ?[^\W\d]", re.IGNORECASE)
 
 
 class Rows:
@@ -38,7 +39,9 @@ class Rows:
         ]
         if not filled:
             raise InputError(Location(file, 1, 1), "the table is empty", "give a header and some rows")
-        (self.line, first), below = filled[0], [row for _, row in filled[1:]]
+        titles = _titles([row for _, row in filled], columns, has_header)
+        self.titles = [line for line, _ in filled[:titles]]
+        (self.line, first), below = filled[titles], [row for _, row in filled[titles + 1 :]]
         self.names = list(columns) or _trimmed(first)
         if columns and not has_header and _is_header(first, below, columns):
             has_header = True
@@ -94,7 +97,7 @@ class Rows:
             check_time()
             lines, kept = [], []
             for line, row in chunk:
-                if len(row) != width or not row[0].strip():
+                if len(row) != width or not row[0].strip() or not row[-1]:
                     if not "".join(row).strip() and (width > 1 or not row):
                         blank = blank or line
                         self.skipped += len(row) > 1
@@ -102,6 +105,9 @@ class Rows:
                     if len(row) < width or "".join(row[width:]).strip():
                         raise self._ragged(line, row)
                     del row[width:]
+                    if width > 1 and _FOOTNOTE.match(row[0]) and not "".join(row[1:]).strip():
+                        problem = f"'{row[0][:60]}' looks like a footnote, and not a case"
+                        raise InputError(self.at(line), problem, "delete it, or write ? in its empty cells")
                 if blank and width == 1:
                     problem = "in a table of one column, an empty line may or may not be a case"
                     raise InputError(
@@ -125,13 +131,34 @@ def _delimiter(text: str) -> str:
     whole = lines[: len(lines) - (len(text) > SAMPLE_CHARACTERS)] or lines
     sample = "\n".join(whole[:SAMPLE_LINES])
     # Only a title or a lone column leaves the delimiter out of the first line.
-    candidates = [each for each in DELIMITERS if each in "".join(lines[:1])] or list(DELIMITERS)
+    first, second = ([each for each in DELIMITERS if each in line] for line in [*lines, "", ""][:2])
+    # A title may hold a comma, whatever the delimiter.
+    candidates = [each for each in first if each in second] or (first + second if first else list(DELIMITERS))
     dialect = Detector().detect(sample, delimiters=candidates) if sample else None
     return (dialect and dialect.delimiter) or candidates[0]
 
 
 def _trimmed(row: list[str]) -> list[str]:
     return row[: max(i for i, cell in enumerate(row) if cell) + 1]
+
+
+def _titles(rows: list[list[str]], columns: Sequence[str], has_header: bool) -> int:
+    """Count the first rows that are narrower than the table, if what follows them can only be its header."""
+    widths = [len(_trimmed(row)) for row in rows]
+    width = len(columns) or max(widths)
+    count = next((i for i, each in enumerate(widths) if each >= width), 0)
+    header, below = rows[count][:width], rows[count + 1 :]
+    if not count or not all(header[1:]) or 2 * sum(len(row) >= width for row in below) <= len(below):
+        return 0
+    if not all(any(map(_is_word, row)) for row in rows[:count]):
+        return 0
+    if _is_header(header, below, columns or [""] * width):
+        return count
+    # Without that sign, a row with few cells may be a case, or a header that lacks a name.
+    if (columns and not has_header) or max(widths[:count]) > max(1, width - 2):
+        return 0
+    recurs = any(row[i : i + 1] == [cell] for i, cell in enumerate(header) if cell for row in below)
+    return count if not recurs and all(map(_is_word, filter(None, header))) else 0
 
 
 def _is_word(cell: str) -> bool:

@@ -159,7 +159,7 @@ class Sources:
             cuts=tuple(self._cuts.items()),
         )
         order = tuple(tuple(each.text for each in item.parts or [item]) for item in items("order"))
-        parents = next((abs(_number(item, int, "a whole number")) for item in items("parents")), None)
+        parents = next((_number(item, int, "a whole number") for item in items("parents")), None)
         return table_origin(path, name, options, learning_of(order, root, parents, place), place)
 
     def _dependency(self, place: Location, parts: Sequence[Node], known: dict[str, Variable]) -> Dependency:
