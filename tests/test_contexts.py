@@ -102,8 +102,8 @@ def check_genuine(found, expected):
     assert len({frozenset(each.dependencies) for each in found}) == len(found)
     for each in found:
         assert expected[frozenset(each.dependencies)] == each.merit
-        for i, dependency in enumerate(each.dependencies):
-            assert set(dependency.given) <= {earlier.attribute for earlier in each.dependencies[:i]}
+        for i, child in enumerate(each.dependencies):
+            assert set(child.given) <= {earlier.attribute for earlier in each.dependencies[:i]}
 
 
 @given(st.integers(0, 2**32))
