@@ -1,0 +1,64 @@
+"""Real roots of integer polynomials, with closed forms."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from fractions import Fraction
+from math import isqrt
+
+from flint import ctx, fmpz_mat, fmpz_poly
+
+from exact.core.numbers import Enclosure, Real
+
+
+def root(coefficients: Sequence[int], low: Fraction, high: Fraction) -> Real | None:
+    """Return a polynomial's root in an interval, if it has just one there. The constant coefficient is first.
+
+    >>> root([-1, 0, 2], Fraction(0), Fraction(1)).exact
+    'sqrt(2)/2'
+    """
+    found: list[Real] = []
+    for factor, _ in fmpz_poly(list(coefficients)).factor()[1]:
+        minimal = [int(c) for c in factor.coeffs()]
+        if len(minimal) == 2:
+            found += [value for value in [Fraction(-minimal[0], minimal[1])] if low <= value <= high]
+            continue
+        with ctx.workprec(400):
+            balls = [z.real for z, _ in factor.complex_roots() if z.imag.is_zero()]
+            ends = [[end.man_exp() for end in (ball.lower(), ball.upper())] for ball in balls]
+        for index, (a, b) in enumerate(
+            sorted([int(m) * Fraction(2) ** int(e) for m, e in pair] for pair in ends)
+        ):
+            if a <= high and low <= b:
+                if a < low or high < b:
+                    return None
+                rounded = Enclosure.around(a, b)
+                found.append(Enclosure(rounded.low, rounded.high, _closed_form(minimal, index)))
+    return found[0] if len(found) == 1 else None
+
+
+def _closed_form(minimal: Sequence[int], index: int) -> str:
+    """Write the real root of an irreducible polynomial that has `index` others below it."""
+    if len(minimal) > 3:
+        terms = [f"{c}{'*x' * (n > 0)}{f'**{n}' * (n > 1)}" for n, c in enumerate(minimal) if c]
+        return f"CRootOf({' + '.join(reversed(terms)).replace('+ -', '- ')}, {index})"
+    c, b, a = minimal
+    radicand, outside = b * b - 4 * a * c, 1
+    for divisor in range(2, min(isqrt(radicand), 10_000) + 1):
+        while radicand % divisor**2 == 0:
+            radicand, outside = radicand // divisor**2, outside * divisor
+    centre, size = Fraction(-b, 2 * a), abs(Fraction(outside, 2 * a))
+    radical = f"{size.numerator}*" * (size.numerator > 1) + f"sqrt({radicand})"
+    radical += f"/{size.denominator}" * (size.denominator > 1)
+    return f"{centre} {'-+'[index]} {radical}" if centre else "-" * (1 - index) + radical
+
+
+def likely_polynomials(low: Fraction, high: Fraction) -> Iterator[list[int]]:
+    """Yield polynomials with a root near a narrow interval, and coefficients too small for that to be chance."""
+    middle, scale = (low + high) / 2, int(1 / (high - low))
+    for degree in range(2, 7):
+        powers = range(degree + 1)
+        lattice = [[*(int(m == n) for m in powers), round(scale * middle**n)] for n in powers]
+        shortest = [int(entry) for entry in fmpz_mat(lattice).lll().tolist()[0][:-1]]
+        if shortest[-1] and 1000 * max(map(abs, shortest)) ** (degree + 1) < scale:
+            yield shortest
