@@ -13,12 +13,12 @@ import heapq
 import json
 import re
 import sys
-from collections.abc import Container, Iterable, Sequence
+from collections.abc import Callable, Container, Iterable, Sequence
 from decimal import Decimal
 from fractions import Fraction
 from functools import reduce
 from math import lcm, prod
-from operator import add, and_, mul, or_, xor
+from operator import add, and_, eq, ge, gt, le, lt, mul, ne, or_, xor
 from typing import Any, NamedTuple
 
 FORMAT, VERSION = "exact certificate", 1
@@ -416,6 +416,10 @@ class Witness:
             self.known[stage, event] = sum(map(mul, self.masses, cells)), table.denominator
         return self.known[stage, event]
 
+    def expectation(self, stage: int, gamble: Gamble, given: Event) -> Fraction:
+        total = sum(c * Fraction(*self.mass(stage, ("and", event, given))) for c, event in gamble)
+        return quotient([Fraction(total), Fraction(*self.mass(stage, given))])
+
     def sign(self, assessment: Assessment) -> int:
         if not self.mass(assessment.stage, assessment.given)[0]:
             return 0
@@ -438,6 +442,59 @@ class Witness:
         )
 
 
+class Polynomial:
+    """A formula about the distribution that the steps so far give. No condition or divisor in it may be zero."""
+
+    def __init__(self, problem: Problem, data: Json) -> None:
+        self.problem, self.stage = problem, len(problem.steps)
+        self.text, self.holds = self.read(data, TRUTHS)
+
+    def read(self, data: Json, allowed: dict[str, Any]) -> tuple[str, Callable[[Witness], Any]]:
+        """Return a term's text, and the function that gives its value."""
+        require(items(data) and label(data[0]) in allowed, "an operator is unknown, or out of place")
+        name, (count, operation) = data[0], allowed[data[0]]
+        parts = items(data[1:], count)
+        if name == "number":
+            constant = number(parts[0])
+            return f"({parts[0]})", lambda witness: constant
+        if name == "E":
+            gamble, given = self.problem.gamble(parts[0]), self.problem.worlds.event(parts[1])
+            return self.problem.expectation_text(gamble, given), lambda w: w.expectation(
+                self.stage, gamble, given
+            )
+        read = [self.read(part, TRUTHS if name in CONNECTIVES else QUANTITIES) for part in parts]
+        text = "not " * (name == "not") + f" {name} ".join(text for text, _ in read)
+        # Every part is worked out, so that no division by zero is passed over.
+        return f"({text or f'empty {name}'})", lambda witness: operation(
+            [value(witness) for _, value in read]
+        )
+
+
+def quotient(values: list[Fraction]) -> Fraction:
+    require(values[1], "a condition or a divisor is zero in a witness")
+    return values[0] / values[1]
+
+
+# Each operator's number of parts, and its value.
+QUANTITIES: dict[str, Any] = {
+    "number": (1, None),
+    "E": (2, None),
+    "+": (None, sum),
+    "*": (None, prod),
+    "/": (2, quotient),
+}
+CONNECTIVES: dict[str, Any] = {"and": (None, all), "or": (None, any), "not": (1, lambda x: not x[0])}
+CONNECTIVES |= {
+    "->": (2, lambda x: x[0] <= x[1]),
+    "<->": (2, lambda x: x[0] == x[1]),
+    "xor": (2, lambda x: x[0] != x[1]),
+}
+TRUTHS = CONNECTIVES | {
+    name: (2, lambda x, test=test: test(*x))
+    for name, test in (("<", lt), ("<=", le), ("=", eq), ("!=", ne), (">=", ge), (">", gt))
+}
+
+
 class Problem:
     """A set of distributions: some worlds, then sentences and steps in order."""
 
@@ -447,12 +504,16 @@ class Problem:
         self.steps: list[Conditioning | Imaging] = []
         self.sentences: dict[int, list[Assessment]] = {}
         self.defaults: list[int] = []
+        self.polynomials: list[Polynomial] = []
         self.lines: list[str] = []
         for position, line in enumerate(items(lines)):
             require(type(line) is dict, "a line is not an object")
             if "sentence" in line:
                 self.sentences[position] = self.sentence(*fields(line, "sentence"))
                 self.lines.append(self.text(self.sentences[position]))
+            elif "polynomial" in line:
+                self.polynomials.append(Polynomial(self, *fields(line, "polynomial")))
+                self.lines.append(self.polynomials[-1].text)
             elif "default" in line:
                 require(not self.steps, "a default comes after a step")
                 self.defaults.append(position)
@@ -575,9 +636,18 @@ def check_bounds(problem: Problem, conclusion: Json, evidence: Json) -> str:
     return statement
 
 
+def member(problem: Problem, evidence: Json) -> Witness:
+    witness = Witness(problem, *fields(evidence, "witness"))
+    witness.must_meet([*problem.assessments, problem.positive(TRUE)])
+    require(
+        all(each.holds(witness) for each in problem.polynomials), "a witness breaks a polynomial sentence"
+    )
+    return witness
+
+
 def check_consistent(problem: Problem, conclusion: Json, evidence: Json) -> str:
     fields(conclusion, "kind")
-    Witness(problem, *fields(evidence, "witness")).must_meet([*problem.assessments, problem.positive(TRUE)])
+    member(problem, evidence)
     return "some distribution is left"
 
 
@@ -601,11 +671,21 @@ def check_inconsistent(problem: Problem, conclusion: Json, evidence: Json) -> st
 
 
 def check_sentence(problem: Problem, conclusion: Json, evidence: Json) -> str:
+    if "polynomial" in conclusion:
+        kind, data, value = fields(conclusion, "kind", "polynomial", "value")
+        polynomial = Polynomial(problem, data)
+        require(flag(value) == (kind == "possible"), "no witness can show this")
+        require(
+            polynomial.holds(member(problem, evidence)) == value, "the witness does not settle the sentence"
+        )
+        return (
+            f"{'some' if value else 'not every'} distribution in which it has a value has {polynomial.text}"
+        )
     kind, data, value = fields(conclusion, "kind", "sentence", "value")
     sentence = problem.sentence(data)
     premises = [*problem.assessments, *(problem.positive(assessment.given) for assessment in sentence)]
     if flag(value) == (kind == "possible"):
-        witness = Witness(problem, *fields(evidence, "witness"))
+        witness = member(problem, evidence)
         witness.must_meet(premises)
         require(all(map(witness.meets, sentence)) == value, "the witness does not settle the sentence")
     else:
@@ -758,6 +838,8 @@ def verify(certificate: Json) -> str:
     require(type(conclusion) is dict and label(conclusion.get("kind")) in CHECKS, "the conclusion is unknown")
     try:
         stated = Problem(problem)
+        allowed = not stated.polynomials or conclusion["kind"] in ("consistent", "possible", "entails")
+        require(allowed, "this conclusion cannot be checked under polynomial sentences")
         statement = stated.statement(CHECKS[conclusion["kind"]](stated, conclusion, evidence))
     except RecursionError:
         raise TooLarge("an event is nested too deeply") from None

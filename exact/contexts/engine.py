@@ -33,6 +33,7 @@ from exact.logic.formulas import (
     variables_of,
 )
 from exact.logic.grid import Grid
+from exact.logic.polynomials import Term
 from exact.logic.sources import Cases, Dependency, Network, Source
 from exact.logic.space import Space
 from exact.logic.writing import event_text
@@ -42,6 +43,7 @@ from exact.solve.simplex import Outcome
 if TYPE_CHECKING:
     from exact.contexts.frequencies import Frequencies
     from exact.contexts.inference import Inference
+    from exact.credal.polynomial import PolynomialEngine
 
 MAX_MARGINAL = 2**12
 # Up to this many worlds, a witness is over all the variables.
@@ -89,10 +91,6 @@ def only_origin(origins: Sequence[Origin]) -> Origin:
 
 def _opposite(form: Form) -> Form:
     return combined([(-1, form)])
-
-
-def _events(sentence: Sentence) -> list[Event]:
-    return [event for a in sentence.assessments for event in (a.given, *(event for _, event in a.gamble))]
 
 
 class SourceEngine(Engine):
@@ -143,12 +141,12 @@ class SourceEngine(Engine):
         lines = [start, *(_rebound(line, grid) for line in self.chain.lines)]
         return LinearEngine(space, Chain(grid, lines), certifiable=False)
 
-    def _marginal(self, events: Iterable[Event]) -> LinearEngine | None:
+    def _marginal(self, events: Iterable[Event], few: int = _FEW_WORLDS) -> LinearEngine | None:
         grid, mentioned = self.space.grid, [*events, *(fact.event for fact in self.space.grid.facts)]
-        if grid.size <= _FEW_WORLDS:
+        if grid.size <= min(few, _FEW_WORLDS):
             return self.spelt_out
         mentioned += [step.event for step in self.stage.steps if isinstance(step, Step)]
-        mentioned += [event for sentence, _ in self.chain.sentences.values() for event in _events(sentence)]
+        mentioned += [event for sentence, _ in self.chain.sentences.values() for event in sentence.events]
         axes = sorted({grid.axes[name] for event in mentioned for name in variables_of(event)})
         fits = prod(grid.shape[axis] for axis in axes) <= MAX_MARGINAL
         return self._over(Space.of(grid.part(axes))) if fits else None
@@ -213,11 +211,18 @@ class SourceEngine(Engine):
         marginal = self._marginal(())
         return self._blamed(super().consistent if marginal is None else marginal.consistent)
 
+    def nonlinear(self, *about: Term) -> PolynomialEngine:
+        leaves = (leaf.value for term in about for leaf in term.walk() if leaf.operator == "E")
+        events = [event for gamble, given in leaves for event in (given, *(each for _, each in gamble))]
+        if (marginal := self._marginal(events, few=0)) is None:
+            raise self._too_wide()
+        return marginal.nonlinear()
+
     def possible(self, sentence: Sentence) -> Decision:
-        return Engine.possible(self._marginal(_events(sentence)) or self, sentence)
+        return Engine.possible(self._marginal(sentence.events) or self, sentence)
 
     def entails(self, sentence: Sentence) -> Decision:
-        return Engine.entails(self._marginal(_events(sentence)) or self, sentence)
+        return Engine.entails(self._marginal(sentence.events) or self, sentence)
 
     @cached_property
     def member(self) -> Measure | None:

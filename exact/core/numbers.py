@@ -11,7 +11,7 @@ from fractions import Fraction
 from math import lcm
 from typing import Any
 
-from exact.core.errors import InputError, Location
+from exact.core.errors import InputError, Location, Unknown
 
 MAX_DIGITS = 10_000
 DECIMAL = r"(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]+)?"
@@ -47,13 +47,19 @@ class Enclosure:
     @classmethod
     def around(cls, low: Fraction, high: Fraction, digits: int = 30) -> Enclosure:
         """Round outwards, so that the ends are short and still enclose the number."""
-        ends = _decimal(low, digits, ROUND_FLOOR), _decimal(high, digits, ROUND_CEILING)
-        return cls(*map(Fraction, ends))
+        return cls(
+            Fraction(_decimal(low, digits, ROUND_FLOOR)), Fraction(_decimal(high, digits, ROUND_CEILING))
+        )
+
+    def __neg__(self) -> Enclosure:
+        return Enclosure(-self.high, -self.low, self.exact and f"-({self.exact})")
 
     def __float__(self) -> float:
         return float((self.low + self.high) / 2)
 
     def __str__(self) -> str:
+        if (self.high - self.low) * 10**12 > max(abs(self.low), abs(self.high), Fraction(1, 10**12)):
+            return f"{_decimal(self.low, 12, ROUND_FLOOR):g}..{_decimal(self.high, 12, ROUND_CEILING):g}"
         return f"≈{approximately((self.low + self.high) / 2, 12)}"
 
 
@@ -63,6 +69,12 @@ Real = Fraction | Enclosure
 def ends(number: Real) -> tuple[Fraction, Fraction]:
     """Return the least and the greatest value that `number` may have."""
     return (number.low, number.high) if isinstance(number, Enclosure) else (number, number)
+
+
+def exactly(number: Real) -> Fraction:
+    if isinstance(number, Enclosure):
+        raise Unknown(f"this needs exact bounds, and one is known only as {number}")
+    return number
 
 
 def decimal(text: str, location: Location | None = None) -> Fraction:

@@ -37,8 +37,9 @@ class Bounds(Answer):
 
     lower: Real
     upper: Real
-    lower_open: bool = False
-    upper_open: bool = False
+    # None if the solver could not tell.
+    lower_open: bool | None = False
+    upper_open: bool | None = False
 
     def _key(self) -> tuple[object, ...]:
         closed = not (self.lower_open or self.upper_open)
@@ -62,7 +63,7 @@ class Bounds(Answer):
     def __str__(self) -> str:
         if self.lower == self.upper:
             return written(self.lower)
-        return f"{'[('[self.lower_open]}{written(self.lower)}, {written(self.upper)}{'])'[self.upper_open]}"
+        return f"{'[('[bool(self.lower_open)]}{written(self.lower)}, {written(self.upper)}{'])'[bool(self.upper_open)]}"
 
 
 class Culprit(NamedTuple):

@@ -10,8 +10,10 @@ from typing import Any
 import exact.verify as verify
 from exact.core.numbers import integers, written
 from exact.credal.chain import Chain, Line, Step, Taken
-from exact.logic.formulas import Default, Event, Gamble, Sentence
+from exact.logic.formulas import Default, Event, Gamble, Independence, Polynomial, Sentence
 from exact.logic.grid import Grid
+from exact.logic.nonlinear import formula_of
+from exact.logic.polynomials import Term
 from exact.solve.forms import Measure, primitive
 
 Json = dict[str, Any]
@@ -63,7 +65,7 @@ def sealed(chain: Chain, conclusion: Json, evidence: Json) -> Json:
     problem = {
         "variables": [{"name": name, "values": list(values)} for name, values in chain.grid.variables],
         "facts": [event_json(fact.event) for fact in chain.grid.facts],
-        "lines": list(map(_line_json, chain.lines)),
+        "lines": [_line_json(line, chain.grid) for line in chain.lines],
     }
     certificate = {
         "format": verify.FORMAT,
@@ -75,7 +77,11 @@ def sealed(chain: Chain, conclusion: Json, evidence: Json) -> Json:
     return certificate | {"digest": verify.digest(certificate)}
 
 
-def _line_json(line: Line) -> Json:
+def _line_json(line: Line, grid: Grid) -> Json:
+    if isinstance(line, Polynomial | Independence):
+        return {
+            "polynomial": term_json(line.formula if isinstance(line, Polynomial) else formula_of(line, grid))
+        }
     if isinstance(line, Taken) and isinstance(line.step, Step):
         return line.step.stated()
     if isinstance(line, Sentence):
@@ -103,6 +109,22 @@ def sentence_json(sentence: Sentence) -> list[Json]:
         }
         for gamble, given, relation, bound in sentence.assessments
     ]
+
+
+def term_json(term: Term) -> list[Any]:
+    if term.operator == "E":
+        return ["E", gamble_json(term.value[0]), event_json(term.value[1])]
+    return (
+        ["number", written(term.value)]
+        if term.operator == "number"
+        else [term.operator, *map(term_json, term.parts)]
+    )
+
+
+def question_json(kind: str, sentence: Sentence | Polynomial, value: bool) -> Json:
+    if isinstance(sentence, Polynomial):
+        return {"kind": kind, "polynomial": term_json(sentence.formula), "value": value}
+    return {"kind": kind, "sentence": sentence_json(sentence), "value": value}
 
 
 def witness_json(grid: Grid, measure: Measure) -> list[Json]:

@@ -26,6 +26,7 @@ from exact.logic.formulas import (
     Hull,
     Independence,
     Masses,
+    Polynomial,
     Sentence,
     probability,
 )
@@ -102,7 +103,7 @@ class Taken(NamedTuple):
     text: str = ""
 
 
-Line = Sentence | Masses | Hull | Independence | Taken
+Line = Sentence | Polynomial | Masses | Hull | Independence | Taken
 
 
 class Stage(NamedTuple):
@@ -162,6 +163,7 @@ class Chain:
         self.stage = Stage(grid)
         # Each sentence with its stage, by its position among the lines.
         self.sentences: dict[int, tuple[Sentence, Stage]] = {}
+        self.polynomials: dict[int, tuple[Polynomial | Independence, Stage]] = {}
         self._mixtures: dict[int, list[Constraint]] = {}
         # What ties the columns of distortions to the measure that they distort.
         self.links: list[Constraint] = []
@@ -169,6 +171,8 @@ class Chain:
         for position, line in enumerate(self.lines):
             if isinstance(line, Sentence):
                 self.sentences[position] = line, self.stage
+            elif isinstance(line, Polynomial | Independence):
+                self.polynomials[position] = line, self.stage
             elif isinstance(line, Masses | Hull):
                 grid.require_listed("'mass' or 'hull'", line.location)
                 self._mixtures[position], count = mixture_constraints(line, grid, self.stage.mass, self.width)

@@ -5,7 +5,7 @@ from __future__ import annotations
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
 from functools import cached_property
-from typing import cast
+from typing import TYPE_CHECKING, cast
 
 from exact.core.errors import Inconsistent, NoAnswer, Undefined
 from exact.credal.answers import Bounds, Culprit, Decision
@@ -13,20 +13,24 @@ from exact.credal.certificates import (
     COMPUTED,
     Backing,
     Json,
+    question_json,
     refutation_json,
     sealed,
-    sentence_json,
     witness_json,
 )
 from exact.credal.chain import Chain, Line, Step, Taken
 from exact.credal.distribution import Distribution
-from exact.logic.formulas import TRUE, Event, Gamble, Masses, Sentence, probability
+from exact.logic.formulas import TRUE, Event, Gamble, Masses, Polynomial, Sentence, probability
 from exact.logic.grid import Grid
+from exact.logic.polynomials import Term
 from exact.logic.space import Space
 from exact.logic.writing import assertion_lines, event_text
 from exact.solve.forms import Constraint, Measure
 from exact.solve.lp import Conflict, minimal_conflict
 from exact.solve.simplex import Outcome
+
+if TYPE_CHECKING:
+    from exact.credal.polynomial import PolynomialEngine
 
 
 class Engine(ABC):
@@ -50,6 +54,12 @@ class Engine(ABC):
     def spelt_out(self) -> Engine:
         """The same set, with all of its definition in its chain."""
         return self
+
+    def nonlinear(self, *about: Term) -> PolynomialEngine:
+        """Return the same set, or a marginal of it that will do for these terms, ready for polynomial questions."""
+        from exact.credal.polynomial import PolynomialEngine
+
+        return PolynomialEngine(self.space, self.linear(), self.certifiable)
 
     def generators(self) -> list[Mapping[int, int]] | None:
         """Return multiples of some distributions whose hull is the closure's, if they are at hand."""
@@ -78,6 +88,17 @@ class Engine(ABC):
         if not (self.certifiable and self._checkable):
             return self.unchecked
         return Backing(lambda: sealed(self.chain, *write()), searched=not self.chain.grid.listed)
+
+    def witnessed(
+        self, question: tuple[str, Sentence | Polynomial, bool] | None, measure: Measure
+    ) -> Backing:
+        """Back the answer that a member shows: to `possible` or `entails`, or without a question to `consistent`."""
+
+        def write() -> tuple[Json, Json]:
+            evidence = {"witness": witness_json(self.chain.grid, measure)}
+            return {"kind": "consistent"} if question is None else question_json(*question), evidence
+
+        return self.backing(write)
 
     @property
     def unchecked(self) -> Backing:
@@ -126,10 +147,7 @@ class Engine(ABC):
     def consistent(self) -> Decision:
         if (member := self.member) is None:
             return self._conflict()
-        backing = self.backing(
-            lambda: ({"kind": "consistent"}, {"witness": witness_json(self.chain.grid, member)})
-        )
-        return Decision(True, self.distribution(member), backing=backing)
+        return Decision(True, self.distribution(member), backing=self.witnessed(None, member))
 
     def _conflict(self) -> Decision:
         groups, fixed = self.chain.groups, [*self.chain.links, self.stage.positive()]
@@ -184,7 +202,7 @@ class Engine(ABC):
         holds = (measure is not None) == (kind == "possible")
 
         def write() -> tuple[Json, Json]:
-            conclusion = {"kind": kind, "sentence": sentence_json(sentence), "value": holds}
+            conclusion = question_json(kind, sentence, holds)
             if measure is None:
                 return conclusion, {"refutations": list(map(refutation_json, refutations))}
             return conclusion, {"witness": witness_json(self.chain.grid, measure)}

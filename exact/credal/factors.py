@@ -8,7 +8,6 @@ from itertools import product
 from math import lcm
 from operator import mul
 
-from exact.core.errors import InputError, Location
 from exact.credal.chain import Chain, Line, Step, Taken
 from exact.credal.linear import LinearEngine
 from exact.credal.projection import project
@@ -18,8 +17,6 @@ from exact.logic.ontology import Fact
 from exact.logic.space import Space
 from exact.solve.forms import primitive
 from exact.solve.polytope import Vector, require_listable
-
-_RULE = "with 'independent', state each sentence and fact about one group, before any step"
 
 
 class Factor:
@@ -54,50 +51,37 @@ def _same_total(vectors: list[Vector]) -> list[Vector]:
     return [tuple(entry * (total // sum(vector)) for entry in vector) for vector in vectors]
 
 
-def split(grid: Grid, lines: Sequence[Line]) -> tuple[list[Factor], Grid]:
-    """Return the factors, and the worlds of the variables in no group. Refuse what does not split."""
-    independence, *again = (line for line in lines if isinstance(line, Independence))
-    for other in again:
-        if other != independence:
-            raise InputError(
-                other.location, "only one 'independent' line is supported", "list all the groups on one"
-            )
+def split(grid: Grid, lines: Sequence[Line]) -> tuple[list[Factor], Grid] | None:
+    """Return the factors, and the worlds of the variables in no group; or None if the set is no such product."""
+    stated_independence = {line for line in lines if isinstance(line, Independence)}
+    if len(stated_independence) != 1 or (independence := stated_independence.pop()) != Independence(
+        independence.groups
+    ):
+        return None
     grouped = {name for group in independence.groups for name in group}
     groups = [*map(set, independence.groups), set(grid.axes) - grouped]
 
-    def owner(events: Iterable[Event], location: Location | None, candidates: int) -> int:
+    def owner(events: Iterable[Event], candidates: int) -> int | None:
         names = set().union(*map(variables_of, events))
-        for position, group in enumerate(groups[:candidates]):
-            if names <= group:
-                return position
-        problem = "this is not about one independent group, so the set is not a product of linear sets"
-        if location is None:
-            location, problem = independence.location, "the set so far ties these groups together"
-        raise InputError(location, problem, _RULE)
+        return next((i for i, group in enumerate(groups[:candidates]) if names <= group), None)
 
     facts: list[list[Fact]] = [[] for _ in groups]
     for fact in grid.facts:
-        facts[owner([fact.event], fact.location, len(groups))].append(fact)
+        if (position := owner([fact.event], len(groups))) is None:
+            return None
+        facts[position].append(fact)
     stated: list[list[Line]] = [[] for _ in groups]
     stepped = False
     for line in lines:
         if isinstance(line, Taken) and isinstance(line.step, Step):
             stepped = True
-        elif isinstance(line, Taken):
-            raise InputError(
-                line.location, "'distort' is not supported with 'independent'", "put 'majorize' before it"
-            )
-        elif stepped:
-            raise InputError(line.location, "with 'independent', this cannot follow a step", _RULE)
-        elif isinstance(line, Sentence):
-            events = (event for a in line.assessments for event in (a.given, *(e for _, e in a.gamble)))
-            stated[owner(events, line.location, len(groups) - 1)].append(line)
-        elif isinstance(line, Masses):
-            stated[owner((focal.event for focal in line.focal), line.location, len(groups) - 1)].append(line)
+        elif stepped or not isinstance(line, Sentence | Masses | Independence):
+            return None
         elif not isinstance(line, Independence):
-            raise InputError(
-                line.location, "'hull' is about all the variables, not one independent group", _RULE
-            )
+            events = line.events if isinstance(line, Sentence) else (focal.event for focal in line.focal)
+            if (position := owner(events, len(groups) - 1)) is None:
+                return None
+            stated[position].append(line)
     *grids, free = (
         Grid([v for v in grid.variables if v.name in group], own)
         for group, own in zip(groups, facts, strict=True)

@@ -50,13 +50,19 @@ class LinearEngine(Engine):
         self._hint: Measure = {}
 
     def keeping(self, lines: Sequence[Line]) -> Engine:
-        if any(isinstance(line, Independence) for line in lines):
-            from exact.credal.product import ProductEngine
+        linear = self.with_lines(lines)
+        if not linear.chain.polynomials:
+            return linear
+        from exact.credal.factors import split
+        from exact.credal.polynomial import PolynomialEngine
+        from exact.credal.product import ProductEngine
 
-            line = next(line for line in lines if isinstance(line, Independence))
-            self.chain.grid.require_listed("'independent'", line.location)
-            return ProductEngine(self.space, Chain(self.chain.grid, lines))
-        return self.with_lines(lines)
+        for line, _ in linear.chain.polynomials.values():
+            if isinstance(line, Independence):
+                self.chain.grid.require_listed("'independent'", line.location)
+        if (factors := split(self.chain.grid, lines)) is not None:
+            return ProductEngine(self.space, linear.chain, linear.certifiable, *factors)
+        return PolynomialEngine(self.space, linear.chain, linear.certifiable)
 
     def with_lines(self, lines: Sequence[Line]) -> LinearEngine:
         return LinearEngine(self.space, Chain(self.chain.grid, lines), self.certifiable)

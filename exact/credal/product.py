@@ -21,9 +21,13 @@ from exact.credal.answers import Bounds, Decision
 from exact.credal.chain import Chain, Line, Taken
 from exact.credal.distribution import Distribution
 from exact.credal.engine import Engine, culprits_of
-from exact.credal.factors import split
+from exact.credal.factors import Factor
 from exact.credal.linear import LinearEngine
+from exact.credal.polynomial import PolynomialEngine
 from exact.logic.formulas import TRUE, Assessment, Event, Gamble, Sentence, indicator, probability
+from exact.logic.grid import Grid
+from exact.logic.nonlinear import MAX_EQUATIONS
+from exact.logic.polynomials import Term
 from exact.logic.space import Space
 from exact.logic.writing import event_text
 from exact.solve.forms import Constraint, Measure, holds, whole
@@ -84,12 +88,18 @@ def _contract(table: Array, points: Sequence[Sequence[Vector]]) -> Array:
 
 
 class ProductEngine(Engine):
-    def __init__(self, space: Space, chain: Chain) -> None:
+    def __init__(
+        self, space: Space, chain: Chain, certifiable: bool, factors: list[Factor], free: Grid
+    ) -> None:
         super().__init__(space, chain)
-        self.factors, self.free = split(chain.grid, chain.lines)
+        self.factors, self.free = factors, free
+        self.certifiable = certifiable and chain.grid.size <= MAX_EQUATIONS
 
     def keeping(self, lines: Sequence[Line]) -> Engine:
-        return LinearEngine(self.space, Chain(self.chain.grid), certifiable=False).keeping(lines)
+        return LinearEngine(self.space, Chain(self.chain.grid), self.certifiable).keeping(lines)
+
+    def nonlinear(self, *about: Term) -> PolynomialEngine:
+        return PolynomialEngine(self.space, self.chain, self.certifiable)
 
     def require_convex(self, what: str) -> NoReturn:
         raise InputError(
@@ -186,7 +196,7 @@ class ProductEngine(Engine):
         _, _, lower, upper = self._range(gamble, given)
         return Bounds(lower.value, upper.value, lower.is_open, upper.is_open)
 
-    def _meeting(self, assessments: Sequence[Assessment]) -> Distribution | None:
+    def _meeting(self, assessments: Sequence[Assessment]) -> Measure | None:
         """Return a member that meets some assessments of one quantity, in which their condition is possible."""
         if not self._allows(assessments[0].given):
             return None
@@ -201,18 +211,27 @@ class ProductEngine(Engine):
                 if end is None or not end.is_open:
                     toward = lower if target < ratio.at(centre) else upper
                     member = end.where if end else _reach(ratio, centre, toward.where, target)
-                    return self.distribution(self._measure(member))
+                    return self._measure(member)
         return None
 
     def possible(self, sentence: Sentence) -> Decision:
-        witness = self._meeting(_one_quantity(sentence))
-        return Decision(witness is not None, witness, notes=self._vacuity(sentence))
+        if (assessments := _one_quantity(sentence)) is None:
+            return self.nonlinear().possible(sentence)
+        return self._decision("possible", sentence, self._meeting(assessments))
 
     def entails(self, sentence: Sentence) -> Decision:
-        assessments = _one_quantity(sentence) if sentence.conditions else sentence.assessments
+        if (assessments := _one_quantity(sentence) if sentence.conditions else sentence.assessments) is None:
+            return self.nonlinear().entails(sentence)
         found = (self._meeting([denial]) for assessment in assessments for denial in assessment.negations())
-        witness = next((member for member in found if member is not None), None)
-        return Decision(witness is None, witness, notes=self._vacuity(sentence))
+        return self._decision(
+            "entails", sentence, next((member for member in found if member is not None), None)
+        )
+
+    def _decision(self, kind: str, sentence: Sentence, measure: Measure | None) -> Decision:
+        if measure is None:
+            return Decision(kind == "entails", notes=self._vacuity(sentence))
+        backing = self.witnessed((kind, sentence, kind == "possible"), measure)
+        return Decision(kind == "possible", self.distribution(measure), backing=backing)
 
     def _vacuity(self, sentence: Sentence) -> tuple[str, ...]:
         possible = all(self._allows(assessment.given) for assessment in sentence.assessments)
@@ -265,16 +284,10 @@ def _meets(value: Fraction, assessment: Assessment) -> bool:
     return holds(-excess if "<" in assessment.relation else excess, assessment.relation.replace("<", ">"))
 
 
-def _one_quantity(sentence: Sentence) -> Sequence[Assessment]:
+def _one_quantity(sentence: Sentence) -> Sequence[Assessment] | None:
     given = sentence.assessments[0].given
     assessments = [a for a in sentence.assessments if given == TRUE or a != probability(given, ">", 0)]
-    if len({(a.gamble, a.given) for a in assessments}) > 1:
-        raise InputError(
-            sentence.location,
-            "with 'independent', a question about several quantities at once is not supported",
-            "ask about each in turn",
-        )
-    return assessments
+    return assessments if len({(a.gamble, a.given) for a in assessments}) == 1 else None
 
 
 def _reach(ratio: _Ratio, centre: Member, limit: Member, target: Fraction) -> Member:

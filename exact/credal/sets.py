@@ -21,10 +21,22 @@ from exact.credal.point import PointEngine
 from exact.credal.projection import project
 from exact.credal.transcript import Asked, History
 from exact.logic.assertions import parse_assertion, read_assertions
-from exact.logic.formulas import About, Assertion, Default, Event, Gamble, Sentence, indicator, probability
+from exact.logic.formulas import (
+    About,
+    Assertion,
+    Default,
+    Event,
+    Gamble,
+    Polynomial,
+    Sentence,
+    indicator,
+    probability,
+)
+from exact.logic.nonlinear import read_quantity
+from exact.logic.polynomials import Term
 from exact.logic.space import Names, Space, inferred_space
-from exact.logic.syntax import Node, Parser, lines_of
-from exact.logic.writing import assertion_lines, expectation_text, sentence_text
+from exact.logic.syntax import Node, Parser, lines_of, parse
+from exact.logic.writing import assertion_lines, expectation_text, sentence_text, term_text
 from exact.solve.hull import extreme_among
 
 T = TypeVar("T")
@@ -227,23 +239,42 @@ class CredalSet:
             lambda: expectation_text(terms, condition), lambda: self._held.bounds(terms, condition)
         )
 
-    def entails(self, sentence: str | Sentence) -> Decision:
+    def bounds(self, quantity: str | Term) -> Bounds:
+        """Return the bounds of any arithmetic on probabilities, over the members in which it has a value.
+
+        >>> print(CredalSet("P(a) + P(b) <= 1").bounds("P(a)*P(b)"))
+        [0, 1/4]
+        """
+        term = quantity if isinstance(quantity, Term) else read_quantity(self.space.meaning, parse(quantity))
+        if term.operator == "E":
+            return self.expectation(term.value[0], given=term.value[1])
+        return self._ask(lambda: term_text(term), lambda: self._held.nonlinear(term).extremes(term))
+
+    def entails(self, sentence: str | Sentence | Polynomial) -> Decision:
         """Tell whether `sentence` holds in every member in which its conditions are possible.
 
         >>> bool(CredalSet("P(a) = 0.9", "P(a -> b) = 0.8").entails("P(b) >= 0.7"))
         True
         """
-        typed = self.space.sentence(sentence)
-        return self._ask(lambda: f"entails {sentence_text(typed)}", lambda: self._held.entails(typed))
+        return self._decide("entails", self.space.any_sentence(sentence))
 
-    def possible(self, sentence: str | Sentence) -> Decision:
+    def possible(self, sentence: str | Sentence | Polynomial) -> Decision:
         """Tell whether `sentence` holds in some member in which its conditions are possible.
 
         >>> print(CredalSet("P(a) >= 0.6").possible("P(a) <= 0.6").witness)
         (3/5, 2/5)
         """
-        typed = self.space.sentence(sentence)
-        return self._ask(lambda: f"possible {sentence_text(typed)}", lambda: self._held.possible(typed))
+        return self._decide("possible", self.space.any_sentence(sentence))
+
+    def _decide(self, kind: str, sentence: Sentence | Polynomial) -> Decision:
+        def decide() -> Decision:
+            engine = (
+                self._held.nonlinear(sentence.formula) if isinstance(sentence, Polynomial) else self._held
+            )
+            decision: Decision = getattr(engine, kind)(sentence)
+            return decision
+
+        return self._ask(lambda: f"{kind} {sentence_text(sentence)}", decide)
 
     @cached_property
     def _vertices(self) -> tuple[Distribution, ...]:
@@ -368,7 +399,7 @@ def _typed(space: Space, sentences: Iterable[str | Assertion]) -> tuple[Assertio
             typed += items
         elif all(isinstance(text, str) and _ONE_SENTENCE.fullmatch(text) for text in items):
             # These are cached, which sweeps rely on.
-            typed += map(space.sentence, items)
+            typed += map(space.any_sentence, items)
         else:
             nodes = _parsed(items)
             if any(node.kind == "hull" for node in nodes):

@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from fractions import Fraction
 
 from exact.core.errors import InputError, Location, NoAnswer, require_type, some_of, suggestion
-from exact.core.numbers import Exact, ends, written
+from exact.core.numbers import Exact, exactly, written
 from exact.credal import transcript
 from exact.credal.answers import Bounds
 from exact.credal.distribution import Distribution
@@ -31,9 +31,9 @@ class _Acts:
 
     def shortfall(self, name: str, rival: str) -> Fraction:
         if (rival, name) in self._differences:
-            return ends(self._differences[rival, name].upper)[0]
+            return exactly(self._differences[rival, name].upper)
         self._differences[name, rival] = self.engine.bounds(self._gain(name, rival), TRUE)
-        return -ends(self._differences[name, rival].lower)[0]
+        return -exactly(self._differences[name, rival].lower)
 
     def can_match(self, name: str, rivals: Sequence[str]) -> bool | Distribution:
         if not rivals:
@@ -62,12 +62,12 @@ class _Individuals:
         self.bounds: Mapping[str, Bounds] = bounds
 
     def shortfall(self, name: str, rival: str) -> Fraction:
-        return ends(self.bounds[rival].upper)[0] - ends(self.bounds[name].lower)[0]
+        return exactly(self.bounds[rival].upper) - exactly(self.bounds[name].lower)
 
     def can_match(self, name: str, rivals: Sequence[str]) -> bool:
         mine = self.bounds[name]
         gaps = (
-            (ends(mine.upper)[0] - ends(self.bounds[r].lower)[0], self.bounds[r].lower_open) for r in rivals
+            (exactly(mine.upper) - exactly(self.bounds[r].lower), self.bounds[r].lower_open) for r in rivals
         )
         return all(gap > 0 or (gap == 0 and not (mine.upper_open or is_open)) for gap, is_open in gaps)
 

@@ -11,7 +11,7 @@ from fractions import Fraction
 from typing import NamedTuple, Protocol
 
 from exact.core.errors import InputError, Location, suggestion
-from exact.core.numbers import Exact, Real, ends, rational, written
+from exact.core.numbers import Exact, exactly, rational, written
 from exact.credal.answers import Answer, Bounds
 from exact.credal.distribution import Distribution
 
@@ -103,7 +103,7 @@ def decide(choices: Choices, rule: str, weight: Fraction | None) -> tuple[Option
     else:
         share = Fraction(rule == "maximin") if weight is None else weight
         scores = {
-            name: share * _exact(low) + (1 - share) * _exact(high) for name, (low, high) in bounds.items()
+            name: share * exactly(low) + (1 - share) * exactly(high) for name, (low, high) in bounds.items()
         }
         what = {"maximin": "lower expectation", "maximax": "upper expectation"}.get(rule, "weighted mean")
         verdicts = _by_score(scores, what, max)
@@ -111,10 +111,6 @@ def decide(choices: Choices, rule: str, weight: Fraction | None) -> tuple[Option
 
 
 Verdict = tuple[bool, str]
-
-
-def _exact(number: Real) -> Fraction:
-    return ends(number)[0]
 
 
 def _by_score(scores: Mapping[str, Fraction], what: str, pick: Callable[..., str]) -> dict[str, Verdict]:
@@ -128,11 +124,11 @@ def _by_score(scores: Mapping[str, Fraction], what: str, pick: Callable[..., str
 
 
 def _by_intervals(bounds: Mapping[str, Bounds]) -> dict[str, Verdict]:
-    best = max(bounds, key=lambda name: _exact(bounds[name].lower))
-    bar = _exact(bounds[best].lower)
+    best = max(bounds, key=lambda name: exactly(bounds[name].lower))
+    bar = exactly(bounds[best].lower)
     return {
         name: (True, f"its upper expectation reaches the greatest lower one, {written(bar)}")
-        if _exact(each.upper) >= bar
+        if exactly(each.upper) >= bar
         else (False, f"its upper expectation is below the lower one of {best}, {written(bar)}")
         for name, each in bounds.items()
     }
@@ -140,11 +136,13 @@ def _by_intervals(bounds: Mapping[str, Bounds]) -> dict[str, Verdict]:
 
 def _undominated(choices: Choices, name: str, at_once: bool) -> Verdict:
     rivals = sorted(
-        choices.bounds.keys() - {name}, key=lambda rival: (-_exact(choices.bounds[rival].lower), rival)
+        choices.bounds.keys() - {name}, key=lambda rival: (-exactly(choices.bounds[rival].lower), rival)
     )
     where = choices.can_match(name, rivals) if at_once else False
     if where is not False:
-        return True, "it is best in " + (str(where) if isinstance(where, Distribution) else "some case")
+        return True, "it is best in " + (
+            str(where) if isinstance(where, Distribution) else "some distribution"
+        )
     if (
         better := next((rival for rival in rivals if choices.can_match(name, [rival]) is False), None)
     ) is not None:

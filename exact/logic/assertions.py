@@ -7,8 +7,19 @@ from fractions import Fraction
 
 from exact.core.errors import Location
 from exact.core.numbers import written
-from exact.logic.formulas import About, Assertion, Default, Focal, Hull, Independence, Masses, Sentence
+from exact.logic.formulas import (
+    About,
+    Assertion,
+    Default,
+    Focal,
+    Hull,
+    Independence,
+    Masses,
+    Sentence,
+    joined,
+)
 from exact.logic.meaning import Meaning
+from exact.logic.nonlinear import read_sentence
 from exact.logic.syntax import Node, Parser
 
 KEYWORDS = ("mass", "hull", "independent", "default")
@@ -69,13 +80,18 @@ def _groups(parser: Parser) -> list[Node]:
         else:
             names = [parser.name("a variable")]
         groups.append(Node("group", "", start.location, tuple(names)))
-    if parser.at("given"):
-        raise parser.next.error(
-            "conditional independence is not supported in this version",
-            "state it for each value of the condition, in a worksheet of its own",
-        )
     if len(groups) < 2:
         raise parser.unexpected("','", "list two or more, as in: independent a, b   or: independent (a b), c")
+    if parser.accept("given", "|"):
+        opened = parser.at("(") and all(
+            t.kind in ("name", ",", "(", ")", "end") for t in parser.tokens[parser.position :]
+        )
+        parser.position += opened
+        given = parser.listed(lambda: parser.take() if opened else parser.expression(), until=")") or [
+            parser.expression()
+        ]
+        parser.position += opened and parser.at(")")
+        groups.append(Node("given", "", given[0].location, tuple(given)))
     return groups
 
 
@@ -98,7 +114,7 @@ def read_assertions(meaning: Meaning, nodes: Iterable[Node]) -> Iterator[Asserti
             name = meaning.resolved(node, meaning.grid.ontology.individuals)
             yield About(name, meaning.sentence(node.parts[0]))
         else:
-            yield meaning.sentence(node)
+            yield read_sentence(meaning, node)
     if focal:
         yield _belief_function(focal)
 
@@ -160,11 +176,15 @@ def _row(meaning: Meaning, node: Node) -> tuple[Fraction, ...]:
 
 
 def _independence(meaning: Meaning, node: Node) -> Independence:
+    groups = [group.parts for group in node.parts if group.kind == "group"]
+    conditions = [part for group in node.parts if group.kind == "given" for part in group.parts]
+    # A variable's name stands for each of its values, and anything else is an event.
+    given = [part for part in conditions if part.kind in ("name", "text") and part.text in meaning.variables]
     seen: set[str] = set()
-    for name in (name for group in node.parts for name in group.parts):
+    for name in (name for group in (*groups, given) for name in group):
         if meaning.variable(name).name in seen:
             raise name.error(f"'{name.text}' is listed twice", "put each variable in one group")
         seen.add(name.text)
-    return Independence(
-        tuple(tuple(name.text for name in group.parts) for group in node.parts), node.location
-    )
+    *names, each = (tuple(name.text for name in group) for group in (*groups, given))
+    within = joined("and", (meaning.event(part) for part in conditions if part not in given))
+    return Independence(tuple(names), node.location, each, within)

@@ -8,6 +8,7 @@ from fractions import Fraction
 from typing import NamedTuple
 
 from exact.core.errors import Location
+from exact.logic.polynomials import Term
 
 TRUTH_VALUES = ("1", "0")
 ONE = Fraction(1)
@@ -173,6 +174,10 @@ class Sentence:
         return self.assessments[: len(self.assessments) - self.presupposed]
 
     @property
+    def events(self) -> list[Event]:
+        return [event for a in self.assessments for event in (a.given, *(event for _, event in a.gamble))]
+
+    @property
     def conditions(self) -> tuple[Event, ...]:
         return tuple(dict.fromkeys(each.given for each in self.assessments if each.given != TRUE))
 
@@ -237,9 +242,20 @@ class Independence:
 
     groups: tuple[tuple[str, ...], ...]
     location: Location | None = field(default=None, compare=False)
+    # That holds only `within` an event, and there for each value of the variables `given`.
+    given: tuple[str, ...] = ()
+    within: Event = TRUE
 
 
-Assertion = Sentence | Masses | Hull | Independence | About
+@dataclass(frozen=True)
+class Polynomial:
+    """A sentence that is not linear. It presupposes that none of its conditions and divisors is zero."""
+
+    formula: Term
+    location: Location | None = field(default=None, compare=False)
+
+
+Assertion = Sentence | Polynomial | Masses | Hull | Independence | About
 
 
 def restrictions_of(event: Event, nested: bool = False) -> Iterator[Event]:

@@ -31,10 +31,12 @@ from exact.logic.grid import Grid
 from exact.logic.numeric import Numeric, numeral, side
 from exact.logic.ontology import CONSTANTS, EMPTY, MAX_COUNT
 from exact.logic.syntax import LEAVES, MAX_DEPTH, Node, is_numeral
+from exact.logic.writing import name_text, value_text
 
 MAX_SIZE = 200_000
-_ARITHMETIC = ("number", "percent", "minus", "sum", "product")
-_CONNECTIVES = ("not", "and", "or", "xor", "->", "<->")
+MAX_EXPONENT = 100
+_ARITHMETIC = ("number", "percent", "minus", "sum", "product", "power")
+CONNECTIVES = ("not", "and", "or", "xor", "->", "<->")
 
 
 class _Linear(NamedTuple):
@@ -57,11 +59,23 @@ def _number(value: Fraction) -> _Linear:
     return _Linear(gathered([(value, TRUE)]))
 
 
+class NotLinear(InputError):
+    """Where a sentence may be polynomial, this is caught."""
+
+
 def _not_linear(node: Node, what: str) -> InputError:
-    return node.error(
-        f"{what} is not linear, and only linear sentences are supported",
+    return NotLinear(
+        node.location,
+        f"{what} is not linear, and here a sentence must be",
         "compare sums of probabilities that share one condition, and join sentences only with 'and'",
     )
+
+
+def exponent(meaning: Meaning, node: Node) -> int:
+    value = meaning.number(node)
+    if value.denominator != 1 or abs(value) > MAX_EXPONENT:
+        raise node.error(f"this is no whole number up to {MAX_EXPONENT}", "write a power such as P(a)^2")
+    return int(value)
 
 
 def _sum(terms: list[_Linear], node: Node) -> _Linear:
@@ -94,7 +108,7 @@ class Meaning:
         return self.gamble(node) if node.kind in (*_ARITHMETIC, "indicator") else self.event(node)
 
     def event(self, node: Node) -> Event:
-        if node.kind in _CONNECTIVES:
+        if node.kind in CONNECTIVES:
             parts = [self.event(part) for part in node.parts]
             if node.kind == "not":
                 return _limited(negation(parts[0]), node)
@@ -187,7 +201,7 @@ class Meaning:
         if node.text in self.variables and node.text:
             variable = self.variables[node.text]
             if not variable.is_atom:
-                example = f"{variable.name} = {variable.values[0]}"
+                example = f"{name_text(variable.name)} = {value_text(variable.values[0])}"
                 raise node.error(f"'{node.text}' is a variable, not an event", f"write, say, {example}")
             return takes(variable, "1")
         if node.kind == "name" and node.text in self.definitions:
@@ -208,7 +222,9 @@ class Meaning:
     def _unknown(self, node: Node) -> InputError:
         for variable in self.variables.values():
             if variable.name and not variable.is_atom and node.text in variable.values:
-                return node.error(f"'{node.text}' is a value", f"write {variable.name} = {node.text}")
+                return node.error(
+                    f"'{node.text}' is a value", f"write {name_text(variable.name)} = {value_text(node.text)}"
+                )
         known = [name for name in (*self.variables, *self.outcomes, *self.definitions) if name]
         otherwise = f"declare it, or use one of: {some_of(known)}" if known else "declare it with 'atoms'"
         if node.text in self.grid.ontology.individuals:
@@ -271,6 +287,10 @@ class Meaning:
             raise node.error("there is no probability here", "write P(event) or E(gamble)")
         return linear.gamble, linear.given
 
+    def linear(self, node: Node) -> _Linear:
+        """Read a number, or a linear sum of probabilities."""
+        return self._linear(node, in_sentence=True)
+
     def _linear(self, node: Node, in_sentence: bool) -> _Linear:
         if node.kind in _ARITHMETIC:
             return self._arithmetic(node, in_sentence)
@@ -296,6 +316,19 @@ class Meaning:
     def _arithmetic(self, node: Node, in_sentence: bool) -> _Linear:
         if node.kind == "number":
             return _number(decimal(node.text, node.location))
+        if node.kind == "power":
+            base, count, power = (
+                self._linear(node.parts[0], in_sentence),
+                exponent(self, node.parts[2]),
+                _number(Fraction(1)),
+            )
+            if base.constant is None and in_sentence:
+                raise _not_linear(node.parts[1], "a power of a probability")
+            for _ in range(abs(count)):
+                power = _short(
+                    _product(power, node.parts[1]._replace(kind="*/"[count < 0]), base, in_sentence), node
+                )
+            return power
         result, *rest = (self._linear(part, in_sentence) for part in node.parts[::2])
         if node.kind in ("minus", "percent"):
             return result.times(-1 if node.kind == "minus" else Fraction(1, 100))
@@ -312,7 +345,7 @@ class Meaning:
         sentence = Sentence(tuple(assessments), node.location)
         sides = node.parts[::2] if node.kind == "compare" else node.parts[:1]
         if (
-            node.kind != "and"
+            node.kind not in ("and", "presupposing")
             and sum(map(_mentions_probability, sides)) == sum(side.kind in ("P", "E") for side in sides) == 1
         ):
             return sentence
@@ -322,14 +355,16 @@ class Meaning:
         return Sentence((*assessments, *unstated), node.location, len(unstated))
 
     def _assessments(self, node: Node) -> list[Assessment]:
+        if node.kind == "presupposing" and not _mentions_probability(node):
+            raise _not_linear(node, "a comparison of numbers")
         if not _mentions_probability(node):
             raise node.error(
                 "this is not a sentence about probabilities",
                 "write one such as P(a) >= 0.5; to rule worlds out, write 'fact' before an event",
             )
-        if node.kind == "and":
+        if node.kind in ("and", "presupposing"):
             return [assessment for part in node.parts for assessment in self._assessments(part)]
-        if node.kind in _CONNECTIVES:
+        if node.kind in CONNECTIVES:
             raise _not_linear(node, f"'{node.kind}' on sentences")
         if node.kind == "in" and node.parts[1].kind == "interval":
             return self._interval(*node.parts)

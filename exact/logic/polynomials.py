@@ -52,7 +52,7 @@ def value_of(term: Term, leaf: Callable[[Term], Fraction]) -> Any:
     if term.operator in ("+", "*", "and", "or"):
         folds: dict[str, Any] = {"+": sum, "*": prod, "and": all, "or": any}
         return folds[term.operator](parts)
-    others = {
+    others: dict[str, Any] = {
         "/": operator.truediv,
         "not": operator.not_,
         "->": operator.le,

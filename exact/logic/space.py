@@ -7,9 +7,10 @@ from dataclasses import replace
 from typing import TypeVar
 
 from exact.core.errors import InputError, Location
-from exact.logic.formulas import Event, Gamble, Sentence, Variable
+from exact.logic.formulas import Event, Gamble, Polynomial, Sentence, Variable
 from exact.logic.grid import MAX_VARIABLES, Grid
 from exact.logic.meaning import Meaning
+from exact.logic.nonlinear import read_sentence
 from exact.logic.ontology import CONSTANTS, EMPTY, Fact, Ontology
 from exact.logic.syntax import Node, Parser, is_name, parse
 from exact.logic.writing import declarations
@@ -81,6 +82,12 @@ class Space:
 
     def sentence(self, text: str | Sentence) -> Sentence:
         return text if isinstance(text, Sentence) else self._read(text, self.meaning.sentence)
+
+    def any_sentence(self, text: str | Sentence | Polynomial) -> Sentence | Polynomial:
+        return text if isinstance(text, Sentence | Polynomial) else self._read(text, self._any_sentence)
+
+    def _any_sentence(self, node: Node) -> Sentence | Polynomial:
+        return read_sentence(self.meaning, node)
 
     def _read(self, text: str, as_type: Callable[[Node], T]) -> T:
         if not isinstance(text, str):

@@ -16,7 +16,7 @@ MAX_LINE = 1_000_000
 
 _SPELLINGS = {
     "not": "not ~ ! ¬",
-    "and": "and && & ∧",
+    "and": "and && & ∧ /\\",
     "xor": "xor ⊕",
     "or": "or || \\/ ∨",
     "->": "-> →",
@@ -29,7 +29,7 @@ _SPELLINGS = {
     "!=": "!= ≠",
     "-": "- − –",
     "*": "* × ·",
-    **{symbol: symbol for symbol in "<>+/%|()[]{},:?"},
+    **{symbol: symbol for symbol in "<>+/%|()[]{},:?^"},
 }
 _KINDS = {spelling: kind for kind, spellings in _SPELLINGS.items() for spelling in spellings.split()}
 _SYMBOLS = "|".join(map(re.escape, sorted((s for s in _KINDS if not s.isalpha()), key=len, reverse=True)))
@@ -205,6 +205,8 @@ class Parser:
             negated = self.at("not") and self.ahead().text.lower() == "in"
             if (negated or self.at("in")) and weakest < _COMPARE:
                 left = self._membership(left, negated)
+            elif self.at("^"):
+                left = Node("power", "", left.location, (left, self.take(), self.expression(_SIGN)))
             elif (power := _POWER.get(self.next.kind, 0)) > weakest:
                 left = self._run(left, power)
             else:

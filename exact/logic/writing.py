@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
+from fractions import Fraction
 from itertools import groupby
 
 from exact.core.numbers import written
@@ -18,15 +19,17 @@ from exact.logic.formulas import (
     Gamble,
     Hull,
     Masses,
+    Polynomial,
     Role,
     Sentence,
     restriction_of,
 )
 from exact.logic.grid import Grid
 from exact.logic.ontology import Ontology
+from exact.logic.polynomials import COMPARISONS, Term
 from exact.logic.syntax import is_name, is_numeral
 
-_POWER = {"<->": 1, "->": 2, "or": 3, "xor": 4, "and": 5}
+_POWER = {"<->": 1, "->": 2, "or": 3, "xor": 4, "and": 5, "=": 7, "+": 8, "*": 9, "/": 9}
 
 
 def value_text(value: str) -> str:
@@ -91,7 +94,30 @@ def _subject(assessment: Assessment) -> str:
     return expectation_text(assessment.gamble, assessment.given)
 
 
-def sentence_text(sentence: Sentence) -> str:
+def term_text(term: Term, within: int = 0) -> str:
+    kind, parts = term.operator, term.parts
+    if kind in ("number", "E"):
+        text = (
+            written(term.value)
+            if kind == "number"
+            else _subject(Assessment(term.value[0], term.value[1], "=", Fraction(0)))
+        )
+        single = (
+            term.value.denominator == 1 and term.value >= 0
+            if kind == "number"
+            else [c for c, _ in term.value[0]] == [1]
+        )
+        return text if single or within < _POWER["+"] else f"({text})"
+    if kind == "not" or not parts:
+        return f"not {term_text(parts[0], _POWER['='])}" if parts else "true" if kind == "and" else "false"
+    power = _POWER["=" if kind in COMPARISONS else kind]
+    text = (kind if kind in "*/" else f" {kind} ").join(term_text(part, power) for part in parts)
+    return f"({text})" if power <= within else text
+
+
+def sentence_text(sentence: Sentence | Polynomial) -> str:
+    if isinstance(sentence, Polynomial):
+        return term_text(sentence.formula)
     clauses = []
     for subject, group in groupby(sentence.assessments, _subject):
         bounds = sorted(group, key=lambda assessment: assessment.relation[0] == "<")
@@ -109,7 +135,7 @@ def sentence_text(sentence: Sentence) -> str:
 
 
 def assertion_lines(assertion: Assertion) -> list[str]:
-    if isinstance(assertion, Sentence):
+    if isinstance(assertion, Sentence | Polynomial):
         return ["default " * isinstance(assertion, Default) + sentence_text(assertion)]
     if isinstance(assertion, About):
         return [f"{name_text(assertion.individual)}: {sentence_text(assertion.sentence)}"]
@@ -118,7 +144,10 @@ def assertion_lines(assertion: Assertion) -> list[str]:
     if isinstance(assertion, Hull):
         return ["hull " + ", ".join(f"({', '.join(map(written, row))})" for row in assertion.rows)]
     groups = (group[0] if len(group) == 1 else f"({' '.join(group)})" for group in assertion.groups)
-    return ["independent " + ", ".join(groups)]
+    # An atom's bare name would stand for both of its values.
+    within = event_text(assertion.within) + " = 1" * assertion.within.variable.is_atom
+    given = [*map(name_text, assertion.given), *[within] * (assertion.within != TRUE)]
+    return ["independent " + ", ".join(groups) + " given " * bool(given) + ", ".join(given)]
 
 
 def _values_text(values: Iterable[str]) -> str:

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from typing import Literal, TypeVar
 
 from exact.core.errors import InputError, Location, Undefined, suggestion
-from exact.core.numbers import ends, mentioned
+from exact.core.numbers import exactly, mentioned
 from exact.credal import transcript
 from exact.credal.answers import Bounds, Decision
 from exact.credal.chain import Chain, Taken
@@ -208,7 +208,7 @@ def dilation(model: CredalSet | LowerProbability, event: str, *, by: str | Seque
     """
     beliefs = model.core() if isinstance(model, LowerProbability) else model
     prior, typed = beliefs.probability(event), beliefs.space.event(event)
-    limits = ("<", ends(prior.lower)[0]), (">", ends(prior.upper)[1])
+    limits = ("<", exactly(prior.lower)), (">", exactly(prior.upper))
     posterior, witnesses = {}, {}
     for cell in cells_of(beliefs.space, by):
         if beliefs.probability(cell).upper != 0:

@@ -9,7 +9,7 @@ from math import lcm
 import numpy as np
 
 from exact.core.deadline import check_time
-from exact.core.numbers import ends, integers
+from exact.core.numbers import exactly, integers
 from exact.credal.chain import Taken
 from exact.credal.distortion import Distortion
 from exact.credal.engine import Engine
@@ -48,7 +48,7 @@ def lower_values(engine: Engine) -> list[Fraction]:
     if isinstance(engine, LinearEngine):
         return _by_batches(engine, positions)
     events = map(positions.event, range(positions.count))
-    return [ends(engine.bounds(indicator(event), TRUE).lower)[0] for event in events]
+    return [exactly(engine.bounds(indicator(event), TRUE).lower) for event in events]
 
 
 def _over_points(points: Sequence[Mapping[int, int]], worlds: Sequence[int]) -> list[Fraction]:

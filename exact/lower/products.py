@@ -12,7 +12,7 @@ from exact.core.errors import InputError, require_type, suggestion
 from exact.credal.base import minimal_base
 from exact.credal.distribution import Distribution
 from exact.credal.sets import CredalSet, require_beliefs
-from exact.logic.formulas import Hull, Independence, Sentence, joined
+from exact.logic.formulas import Hull, Sentence, joined
 from exact.logic.grid import Grid, members
 from exact.logic.ontology import Fact
 from exact.logic.simplify import formula_for
@@ -40,10 +40,11 @@ def _require_distributions(states: Iterable[Distribution]) -> None:
 def _closed_hull(model: Model) -> CredalSet:
     """Return the model as a convex set, which one with `independent` is not."""
     beliefs = as_set(model)
-    if not any(isinstance(line, Independence) for line in beliefs._engine.chain.lines):
+    if not beliefs._engine.chain.polynomials:
         return beliefs
     beliefs._engine.require_member()
-    return hull_of(Distribution.normalised(beliefs.space, p) for p in beliefs._engine.generators() or ())
+    points = beliefs._engine.generators() or [vertex.weights for vertex in beliefs._vertices]
+    return hull_of(Distribution.normalised(beliefs.space, point) for point in points)
 
 
 def hull_of(states: Iterable[Distribution]) -> CredalSet:

@@ -27,7 +27,9 @@ Json = dict[str, Any]
 
 def number_data(number: Real) -> str | Json:
     if isinstance(number, Enclosure):
-        return {"between": [written(number.low), written(number.high)]}
+        return {"between": [written(number.low), written(number.high)]} | (
+            {"exact": number.exact} if number.exact else {}
+        )
     return written(number)
 
 

@@ -98,8 +98,9 @@ def bounds(parser: Parser, meaning: Meaning, about: bool) -> Test:
         low = high = _number(parser, meaning, about)
 
     def test(answer: Bounds, _: CredalSet) -> bool | None:
-        same_ends = brackets == "[("[answer.lower_open] + "])"[answer.upper_open]
-        return _all([same_ends, low.matches(answer.lower), high.matches(answer.upper)])
+        ends = zip(brackets, (answer.lower_open, answer.upper_open), strict=True)
+        same_ends = (None if is_open is None else is_open == (bracket in "()") for bracket, is_open in ends)
+        return _all([*same_ends, low.matches(answer.lower), high.matches(answer.upper)])
 
     return test
 

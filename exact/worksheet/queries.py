@@ -18,8 +18,9 @@ from exact.decision.rules import RULES, require_rule
 from exact.defaults.individuals import individual_named
 from exact.defaults.lexicographic import lex_consistent, lex_entails, lex_expectation
 from exact.defaults.partition import z_partition
-from exact.logic.formulas import TRUE, Event, Gamble
+from exact.logic.formulas import TRUE, Gamble, Polynomial
 from exact.logic.meaning import Meaning
+from exact.logic.nonlinear import read_quantity, read_sentence
 from exact.logic.space import Space
 from exact.logic.syntax import Node, Parser
 from exact.lower.coherence import coherent
@@ -64,6 +65,7 @@ _PLAIN: dict[str, tuple[Ask, Reader, str]] = {
 }
 _ENDINGS = ("for", "from", "expect", "printed", "as")
 _CONDITIONAL = "regular extension: wherever the condition is possible"
+_POLYNOMIAL = "wherever no condition or divisor is zero"
 
 
 @dataclass(frozen=True)
@@ -208,16 +210,16 @@ def _lexicographic(parser: Parser, meaning: Meaning) -> Question:
     if parser.accept("entails"):
         sentence = meaning.sentence(parser.expression())
         return "lex entails", lambda beliefs: lex_entails(beliefs, sentence), expectations.truth, notion
-    gamble, given = _quantity(parser, meaning)
+    gamble, given = meaning.expectation(_quantity(parser))
     notion += ", with the condition taken as certain" * (given != TRUE)
     return "lex", lambda beliefs: lex_expectation(beliefs, gamble, given=given), expectations.bounds, notion
 
 
-def _quantity(parser: Parser, meaning: Meaning) -> tuple[Gamble, Event]:
+def _quantity(parser: Parser) -> Node:
     node = parser.expression()
     if node.kind in ("compare", "in"):
         raise node.error("this is a sentence, not a quantity", "start it with 'entails' or 'possible'")
-    return meaning.expectation(node)
+    return node
 
 
 def _order(parser: Parser) -> Order:
@@ -248,9 +250,11 @@ def _question(parser: Parser, space: Space, meaning: Meaning, saved: Callable[[N
         order = _order(parser)
         return word, lambda b: lower_envelope(b).monotone(order), expectations.truth, "of the lower envelope"
     if parser.accept("entails", "possible"):
-        sentence = meaning.sentence(parser.expression())
+        sentence = read_sentence(meaning, parser.expression())
         decide = CredalSet.entails if word == "entails" else CredalSet.possible
-        notion = _CONDITIONAL if sentence.conditions else ""
+        notion = (
+            _POLYNOMIAL if isinstance(sentence, Polynomial) else _CONDITIONAL if sentence.conditions else ""
+        )
         return word, lambda beliefs: decide(beliefs, sentence), expectations.truth, notion
     if parser.accept("compare"):
         other = saved(parser.value())
@@ -276,6 +280,6 @@ def _question(parser: Parser, space: Space, meaning: Meaning, saved: Callable[[N
         )
         otherwise = f"ask for P(event), E(gamble), or one of: {', '.join(known)}"
         raise head.error(f"there is no query '{head.text}'", suggestion(word, known, otherwise))
-    gamble, given = _quantity(parser, meaning)
-    notion = "" if given == TRUE else _CONDITIONAL
-    return "bounds", lambda beliefs: beliefs.expectation(gamble, given=given), expectations.bounds, notion
+    term = read_quantity(meaning, _quantity(parser))
+    notion = _POLYNOMIAL if term.operator != "E" else "" if term.value[1] == TRUE else _CONDITIONAL
+    return "bounds", lambda beliefs: beliefs.bounds(term), expectations.bounds, notion

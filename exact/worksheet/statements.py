@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from exact.core.errors import InputError, Location, suggestion
 from exact.core.files import read_text
+from exact.formats.prsat import read_prsat
 from exact.logic.assertions import KEYWORDS, names_individual, parse_assertion
 from exact.logic.syntax import AXIOMS, Node, Parser, lines_of
 from exact.worksheet.ontologies import framed, is_ontology
@@ -184,6 +185,10 @@ def _own_statements(text: str, file: str) -> Iterator[Statement]:
         raise InputError(
             Location(file, MAX_LINES + 1, 1), f"there are over {MAX_LINES:,} lines", "split the file"
         )
+    if Path(file).suffix.lower() == ".prsat":
+        for node in read_prsat(text, file):
+            yield Statement("sentence", node.location, "", (node,), Parser(""))
+        return
     in_frames = list(framed(lines))
     if any(in_frames):
         # The other lines are left blank, so that line numbers hold.
