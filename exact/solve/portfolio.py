@@ -166,7 +166,7 @@ class Portfolio:
                     clearing = self._clearing(system)
                     script = clearing.encoding(formula).gap_script(clearing.within_gap(comparison))
                     seconds = min(_FIRST_SLICE * 2 * 3**turn, time_left())
-                    status = nlsat.run(script, 0, seconds, {"seed": turn}).status
+                    status = nlsat.run(script, 0, seconds, {}).status
                     if status != "unknown":
                         return script if status == "unsat" else None
         raise Unknown("the polynomials are too long")
