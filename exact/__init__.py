@@ -1,177 +1,25 @@
 """Exact, certified answers for imprecise probability and probabilistic logic."""
 
-from exact.claims.claim import (
-    PROVED,
-    REFUTED,
-    REPRODUCED,
-    UNREFUTED,
-    Claim,
-    Finding,
-    Verdict,
-    as_printed,
-    claim,
-)
-from exact.claims.default_domains import default_theories
-from exact.claims.domains import (
-    Domain,
-    belief_bases,
-    choices,
-    distances,
-    distributions,
-    formulas,
-    orders,
-    rationals,
-)
-from exact.claims.hypotheses import assume
-from exact.claims.judge import Judgement, judge
-from exact.claims.lower_domains import belief_functions, lower_probabilities
-from exact.claims.source_domains import dependency_sets, networks
-from exact.contexts.engine import Frequency
-from exact.contexts.ranking import Contexts, Explanation, contexts, dependencies, explanation
-from exact.contexts.sources import data, dependency, from_source, network, sources
-from exact.core.deadline import time_limit
-from exact.core.errors import Inconsistent, InputError, NoAnswer, Undefined, Unknown
-from exact.core.numbers import Enclosure
-from exact.credal.answers import Bounds, Comparison, Decision
-from exact.credal.distribution import Distribution
-from exact.credal.sets import CredalSet
-from exact.credal.steps import maxent, most_entropic
-from exact.decision.choices import best
-from exact.decision.rules import Best
-from exact.defaults.individuals import about
-from exact.defaults.lexicographic import LexBounds, lex, lex_consistent, lex_entails, lex_expectation
-from exact.defaults.partition import Partition, tolerates, z_partition
-from exact.logic.sources import Dependency
-from exact.logic.space import Space
-from exact.lower.coherence import Coherence, LowerPrevision, coherent, natural_extension
-from exact.lower.conditioning import Dilation, condition, dilation
-from exact.lower.independence import epistemically_independent, factorises, irrelevant
-from exact.lower.models import (
-    belief_function,
-    dempster_combination,
-    extreme_lower_probabilities,
-    lower_envelope,
-    outer_approximation,
-    p_box,
-    possibility_measure,
-    probability_intervals,
-)
-from exact.lower.neighbourhoods import distort, majorize
-from exact.lower.probability import LowerProbability, Monotonicity
-from exact.lower.products import (
-    hull_of,
-    independent_natural_extension,
-    marginal,
-    moebius_product,
-    product_distribution,
-    strong_product,
-)
-from exact.revision.boundary import boundary, envelope, max_asap
-from exact.revision.distance import Distance
-from exact.revision.methods import image, minimum_cross_entropy, nearest, revise
-from exact.worksheet.ontologies import ontology
-from exact.worksheet.worksheet import Worksheet
+# pytest imports this package for its plugin in every project, so the library loads on first use.
+# The public names are listed in api.py.
 
-__all__ = [
-    "PROVED",
-    "REFUTED",
-    "REPRODUCED",
-    "UNREFUTED",
-    "Best",
-    "Bounds",
-    "Claim",
-    "Coherence",
-    "Comparison",
-    "Contexts",
-    "CredalSet",
-    "Decision",
-    "Dependency",
-    "Dilation",
-    "Distance",
-    "Distribution",
-    "Domain",
-    "Enclosure",
-    "Explanation",
-    "Finding",
-    "Frequency",
-    "Inconsistent",
-    "InputError",
-    "Judgement",
-    "LexBounds",
-    "LowerPrevision",
-    "LowerProbability",
-    "Monotonicity",
-    "NoAnswer",
-    "Partition",
-    "Space",
-    "Undefined",
-    "Unknown",
-    "Verdict",
-    "Worksheet",
-    "about",
-    "as_printed",
-    "assume",
-    "belief_bases",
-    "belief_function",
-    "belief_functions",
-    "best",
-    "boundary",
-    "choices",
-    "claim",
-    "coherent",
-    "condition",
-    "contexts",
-    "data",
-    "default_theories",
-    "dempster_combination",
-    "dependencies",
-    "dependency",
-    "dependency_sets",
-    "dilation",
-    "distances",
-    "distort",
-    "distributions",
-    "envelope",
-    "epistemically_independent",
-    "explanation",
-    "extreme_lower_probabilities",
-    "factorises",
-    "formulas",
-    "from_source",
-    "hull_of",
-    "image",
-    "independent_natural_extension",
-    "irrelevant",
-    "judge",
-    "lex",
-    "lex_consistent",
-    "lex_entails",
-    "lex_expectation",
-    "lower_envelope",
-    "lower_probabilities",
-    "majorize",
-    "marginal",
-    "max_asap",
-    "maxent",
-    "minimum_cross_entropy",
-    "moebius_product",
-    "most_entropic",
-    "natural_extension",
-    "nearest",
-    "network",
-    "networks",
-    "ontology",
-    "orders",
-    "outer_approximation",
-    "p_box",
-    "possibility_measure",
-    "probability_intervals",
-    "product_distribution",
-    "rationals",
-    "revise",
-    "sources",
-    "strong_product",
-    "time_limit",
-    "tolerates",
-    "z_partition",
-]
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from exact.api import *  # noqa: F403
+else:
+    # A subpackage binds its name here when it is first imported, and this one's would hide a function.
+    import_module("exact.contexts")
+    del globals()["contexts"]
+
+    def __getattr__(name):
+        if name == "__all__" or not name.startswith("_"):
+            api = import_module("exact.api")
+            globals().update({public: getattr(api, public) for public in ("__all__", *api.__all__)})
+        if name not in globals():
+            raise AttributeError(f"module 'exact' has no attribute '{name}'")
+        return globals()[name]
+
+    def __dir__():
+        return __getattr__("__all__")

@@ -1,0 +1,216 @@
+"""Makes each claim, and each expectation of a worksheet, a test.
+
+pytest loads this in every project, so the library is imported only once there is something to judge.
+"""
+
+from __future__ import annotations
+
+import ast
+import sys
+from collections.abc import Callable, Generator, Iterable, Iterator
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import pytest
+
+if TYPE_CHECKING:
+    from exact.claims.claim import Claim
+    from exact.claims.judge import Judgement
+    from exact.core.errors import Location
+
+Node = pytest.Item | pytest.Collector
+
+_DECLARING = ("claim", "postulates")
+
+
+def pytest_addoption(parser: pytest.Parser) -> None:
+    parser.getgroup("exact").addoption(
+        "--exact-timeout", type=seconds, metavar="SECONDS", help="Fail a claim as unknown after this long."
+    )
+
+
+def seconds(text: str) -> float:
+    if not float(text) > 0:
+        raise ValueError(text)
+    return float(text)
+
+
+def declares_claims(path: Path) -> bool:
+    """Tell, without running a Python file, whether importing it calls `claim` or `postulates` of `exact`."""
+    try:
+        data = path.read_bytes()
+    except OSError:
+        return False
+    # Only ASCII names matter, so this is enough for any encoding that a claim file may have.
+    source = data.decode("ascii", "replace").lstrip("\ufffd").replace("\ufffd", "_").replace("\0", "")
+    if "exact" not in source or not any(name in source for name in _DECLARING):
+        return False
+    try:
+        tree = ast.parse(source)
+    except (SyntaxError, ValueError):
+        # Loading it says what is wrong, so that a slip cannot make its claims vanish.
+        return "from exact import" in source and ("@claim(" in source or "postulates(" in source)
+    names: set[str] = set()
+    for node in ast.walk(tree):
+        if isinstance(node, ast.ImportFrom) and node.module == "exact" and not node.level:
+            names |= {alias.asname or alias.name for alias in node.names if alias.name in _DECLARING}
+            names.update(_DECLARING if node.names[0].name == "*" else ())
+        elif isinstance(node, ast.Import):
+            modules = (alias.asname or alias.name for alias in node.names if alias.name == "exact")
+            names |= {f"{module}.{name}" for module in modules for name in _DECLARING}
+    return not names.isdisjoint(_called_on_import(tree))
+
+
+def _called_on_import(tree: ast.Module) -> Iterator[str]:
+    functions = {node.name: node for node in ast.walk(tree) if isinstance(node, ast.FunctionDef)}
+    pending: list[ast.AST] = [tree]
+    while pending:
+        node = pending.pop()
+        if isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef):
+            pending += node.decorator_list
+        elif isinstance(node, ast.If) and ast.unparse(node.test) == "__name__ == '__main__'":
+            pending += node.orelse
+        elif not isinstance(node, ast.Lambda):
+            pending += ast.iter_child_nodes(node)
+        if isinstance(node, ast.Call):
+            yield (name := ast.unparse(node.func))
+            pending += functions.pop(name).body if name in functions else ()
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_collect_file(file_path: Path, parent: pytest.Collector) -> Generator[None, list[Node], list[Node]]:
+    others = yield
+    if file_path.suffix.lower() == ".exact":
+        return [*others, WorksheetFile.from_parent(parent, path=file_path)]
+    if file_path.suffix != ".py" or not declares_claims(file_path):
+        return others
+    rest = [node for node in others if type(node) is not pytest.Module]
+    kind = ClaimFile if len(rest) == len(others) else ModuleWithClaims
+    # It comes first, to be listening when the module is imported, which a doctest would also do.
+    return [kind.from_parent(parent, path=file_path), *rest]
+
+
+def pytest_pycollect_makeitem(collector: pytest.Collector, obj: object) -> list[ClaimItem] | None:
+    """Collect the claims that a test module has names for, wherever they were made."""
+    if "exact.claims.claim" not in sys.modules:
+        return None
+    from exact.claims.claim import Claim
+    from exact.claims.postulates import Postulates
+
+    # `isinstance` would wake any lazy proxy that the module holds.
+    if type(obj) is Claim:
+        return [_item(collector, obj)]
+    return [_item(collector, claim) for claim in obj.claims.values()] if type(obj) is Postulates else None
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items: list[pytest.Item]) -> None:
+    """A claim that one file declares and another imports is judged where it is declared."""
+    places: dict[pytest.Item, tuple[str, Location]] = {
+        item: (item.name, item.origin) for item in items if isinstance(item, ClaimItem) and item.claim
+    }
+    own = {item for item, (_, origin) in places.items() if Path(origin.file) == item.path}
+    judged = {places[item] for item in own}
+    items[:] = [item for item in items if item in own or places.get(item) not in judged]
+
+
+class ClaimItem(pytest.Item):
+    def __init__(
+        self, *, judge: Callable[[], Judgement], origin: Location, claim: Claim | None = None, **named: Any
+    ) -> None:
+        super().__init__(**named)
+        self.judge, self.origin, self.claim = judge, origin, claim
+
+    def runtest(self) -> None:
+        from click import unstyle
+
+        from exact.core.deadline import time_limit
+        from exact.core.errors import InputError
+        from exact.render.text import judgement_text
+
+        try:
+            with time_limit(self.config.getoption("exact_timeout")):
+                judgement = self.judge()
+        except InputError as error:
+            raise pytest.fail.Exception(str(error), pytrace=False) from None
+        if not judgement.as_expected:
+            pytest.fail(unstyle(judgement_text(judgement)), pytrace=False)
+
+    def reportinfo(self) -> tuple[Path, int, str]:
+        return Path(self.origin.file), self.origin.line - 1, self.name
+
+
+def _item(parent: pytest.Collector, claim: Claim) -> ClaimItem:
+    from exact.claims.judge import judge
+    from exact.core.errors import Location
+
+    code = claim.function.__code__
+    origin = Location(code.co_filename, code.co_firstlineno, 1)
+    return ClaimItem.from_parent(
+        parent, name=claim.id, judge=partial(judge, claim), origin=origin, claim=claim
+    )
+
+
+def _once_each(nodes: Iterable[Node]) -> Iterator[Node]:
+    from exact.core.errors import InputError
+
+    seen: dict[str, ClaimItem] = {}
+    for node in nodes:
+        if not isinstance(node, ClaimItem) or seen.setdefault(node.name, node) is node:
+            yield node
+        elif node.origin != seen[node.name].origin:
+            raise InputError(node.origin, f"the id '{node.name}' is used twice", "give each claim its own")
+        elif node.claim is None or node.claim is not seen[node.name].claim:
+            yield node
+
+
+class _File(pytest.File):
+    def repr_failure(self, excinfo: pytest.ExceptionInfo[BaseException]) -> Any:  # type: ignore[override]
+        from exact.core.errors import InputError, Location
+
+        if not isinstance(excinfo.value, InputError):
+            return super().repr_failure(excinfo)
+        lines = [entry.lineno + 1 for entry in excinfo.traceback if entry.path == self.path]
+        return str(excinfo.value.at(Location(str(self.path), *lines[-1:])))
+
+
+class WorksheetFile(_File):
+    def collect(self) -> Iterator[Node]:
+        from exact.worksheet.worksheet import Worksheet, judgement_of, read_worksheet, reply_to
+
+        def judge(item: Any) -> Judgement:
+            return judgement_of(item, reply_to(item))
+
+        return _once_each(
+            ClaimItem.from_parent(
+                self,
+                name=query.id or f"{Path(query.location.file).name}:{query.location.line}",
+                judge=partial(judge, item),
+                origin=query.location,
+            )
+            for item in Worksheet(read_worksheet(self.path), name=str(self.path)).items
+            if (query := item.query).expected
+        )
+
+
+class ClaimFile(_File):
+    def collect(self) -> Iterator[Node]:
+        from exact.claims.loading import load_claims
+
+        return _once_each(_item(self, claim) for claim in load_claims(self.path))
+
+
+class ModuleWithClaims(_File, pytest.Module):
+    """A module that pytest imports for its own tests, and that is not run a second time."""
+
+    def collect(self) -> Iterator[Node]:
+        from exact.claims.claim import collecting
+
+        declared: list[Claim] = []
+        token = collecting.set(declared)
+        try:
+            nodes = list(pytest.Module.collect(self))
+        finally:
+            collecting.reset(token)
+        return _once_each([*nodes, *(_item(self, claim) for claim in declared)])
