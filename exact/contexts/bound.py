@@ -30,18 +30,15 @@ from exact.contexts.steps import Gamble, Steps, mean
 # such operations, and UNDERFLOW outweighs all the absolute errors, since no table has an entry above 1.
 MARGIN, UNDERFLOW = 2.0**-30, 2.0**-900
 
-Slack = defaultdict[int | None, float]
-
-# A split on the order has many more branches than one on a table, so its slack counts for less.
-_ORDER = 1 / 32
+Slack = defaultdict[int, float]
 
 
 class Promise(NamedTuple):
     """Guesses, which guide the search and cut nothing."""
 
     bound: float
-    # The attribute whose rivals loosen the bound most, or None if doubt about the order does more.
-    loosest: int | None
+    # The attribute to split on: the one whose rivals loosen the bound most.
+    loosest: int
 
 
 class Bound:
@@ -60,7 +57,8 @@ class Bound:
         ):
             return None
         step = MARGIN * (below + above) / (below - above) if below > above else -inf
-        return Promise(float(level) + step, max(slack, key=slack.__getitem__, default=None))
+        splittable = members(partial.undecided & partial.needed & partial.relevant)
+        return Promise(float(level) + step, max(splittable, key=slack.__getitem__, default=0))
 
     def allows_evidence(self, partial: Partial) -> bool:
         """Return False only if the evidence is impossible in every completion."""
@@ -86,7 +84,7 @@ class _Relaxation:
         gamble, slack = path[0][1], Slack(float)
         done, number = ~among & observed, 0
         # An attribute that a completion may lack passes its blame to the one that brought it in.
-        culprits: list[tuple[int, int | None]] = []
+        culprits: list[tuple[int, int]] = []
         while move := _next_move(partial, gamble, done):
             v, below = move
             number, done = number + 1, done | 1 << v
@@ -97,12 +95,13 @@ class _Relaxation:
                     ((partial.options[v], below), *self._steps.take(relaxed, partial.options[v]), loss)
                 ]
             _, gamble, amount, loss = path[number]
-            if loss:
-                slack[None] += _ORDER * loss
-            culprit = (
-                v if partial.needed >> v & 1 else next((u for mask, u in culprits if mask >> v & 1), None)
-            )
-            if culprit is None or partial.undecided >> culprit & 1:
+            if below:
+                # Choosing a table for any of these may settle the order.
+                for u in members(below | 1 << v):
+                    slack[u] += loss
+            brought = (u for parents, u in culprits if parents >> v & 1)
+            culprit = v if partial.needed >> v & 1 else next(brought, v)
+            if partial.undecided >> culprit & 1:
                 slack[culprit] += amount
                 culprits.append((partial.parents[v], culprit))
             if not (observed & ~done) and gamble.table[:1].max() < 0:

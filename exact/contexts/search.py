@@ -40,7 +40,7 @@ class _Branch(NamedTuple):
     rank: float
     ticket: int
     partial: Partial
-    loosest: int | None = None
+    loosest: int = 0
     # The score of every completion, once the choices left cannot change it.
     score: Fraction | None = None
 
@@ -88,7 +88,7 @@ class _Search:
             if partial.undecided & partial.relevant:
                 if to_beat is None and not self.bound.allows_evidence(partial):
                     return []
-                return self.bounded(partial.orders() if loosest is None else partial.choices(loosest), -rank)
+                return self.bounded(partial.choices(loosest), -rank)
             score = self.pool.score(partial.chosen(partial.relevant))
         if score is None or not self.would_keep(score) or not self.bound.allows_evidence(partial):
             return []
