@@ -147,8 +147,14 @@ def _item(parent: pytest.Collector, claim: Claim) -> ClaimItem:
 
     code = claim.function.__code__
     origin = Location(code.co_filename, code.co_firstlineno, 1)
+    # xdist has already taken the cores.
+    jobs = 1 if hasattr(parent.config, "workerinput") else None
     return ClaimItem.from_parent(
-        parent, name=claim.id, judge=partial(judge, claim), origin=origin, claim=claim
+        parent,
+        name=claim.id,
+        judge=partial(judge, claim, jobs=jobs, hypotheses=False),
+        origin=origin,
+        claim=claim,
     )
 
 

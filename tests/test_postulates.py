@@ -2,11 +2,12 @@
 
 import re
 from fractions import Fraction
+from functools import partial
 from itertools import product
 
 import pytest
 from conftest import ROOT
-from hypothesis import given
+from hypothesis import given, settings
 
 from exact import (
     CredalSet,
@@ -43,9 +44,12 @@ def having(table, verdict):
 @pytest.mark.parametrize(("operator", "kind", "broken"), MANUAL)
 def test_the_manuals_table(operator, kind, broken):
     bases = STATES if kind == "distribution" else belief_bases(atoms=2, sentences=1, bounds=["1/4", 1])
-    table = postulates(eval(operator), bases, nested=True)
-    assert having(table, "refuted") == set(broken.split())
-    assert having(table, "proved") == set(table) - set(broken.split())
+    judged = partial(postulates, eval(operator), nested=bases is not STATES)
+    assert having(judged(bases, only=broken), "refuted") == set(broken.split())
+    # The whole scope takes half a minute, and so is left to the thorough profile.
+    step = 1 if settings().max_examples > 1000 or bases is STATES else 10
+    table = judged(choices(*list(bases.members())[::step]))
+    assert having(table, "proved") >= set(table) - set(broken.split())
 
 
 def conditioned(row, event):
@@ -125,7 +129,7 @@ def test_spelling_and_repetition_are_noticed():
         return Distribution([(a + b) / 2 for a, b in zip(state, image(state, seen), strict=True)], QR)
 
     assert postulates(by_spelling, STATES)["extensionality"].verdict == "refuted"
-    assert postulates(halfway, STATES)["idempotence"].witness.splitlines() == [
+    assert postulates(halfway, choices(Distribution("1 0 0 0", QR)))["idempotence"].witness.splitlines() == [
         "# base = (1, 0, 0, 0)",
         "# alpha = not q",
         "# once: (1/2, 0, 1/2, 0)",

@@ -14,7 +14,7 @@ from typing import Any
 
 from exact.claims.claim import PROVED, REFUTED, Claim, Finding, claim, collecting
 from exact.claims.domains import Domain, formulas
-from exact.claims.hypotheses import assume
+from exact.claims.hypotheses import Unmet
 from exact.claims.judge import Judgement, judge
 from exact.claims.operators import Operator, State, empty, entails, expanded, operator_for, revised
 from exact.core.errors import InputError, printable, require_type, suggestion
@@ -23,6 +23,12 @@ from exact.credal.sets import CredalSet
 
 Base = Distribution | CredalSet
 Revise = Callable[[State, str], State]
+
+
+def _given(condition: object) -> None:
+    """Unlike `assume`, this is part of a postulate's meaning, so no sweep asks whether it is needed."""
+    if not condition:
+        raise Unmet
 
 
 def _finding(holds: object, **states: State) -> Finding:
@@ -37,14 +43,14 @@ def _finding(holds: object, **states: State) -> Finding:
 
 def _alike(**states: State) -> Finding:
     first, second = states.values()
-    assume(not (empty(first) and empty(second)))
+    _given(not (empty(first) and empty(second)))
     return _finding(first == second, **states)
 
 
 def _success(revise: Revise, base: Base, alpha: str) -> Finding:
     """The revised base is certain of the observation."""
     after = revise(base, alpha)
-    assume(after is not None)
+    _given(after is not None)
     if isinstance(after, CredalSet):
         return _finding(after.entails(f"P({alpha}) = 1"), revised=after)
     return _finding(expanded(after, alpha) is not None, revised=after)
@@ -53,13 +59,13 @@ def _success(revise: Revise, base: Base, alpha: str) -> Finding:
 def _expansion(revise: Revise, base: Base, alpha: str) -> Finding:
     """If the base allows certainty of the observation, revising just adds that certainty."""
     certain = expanded(base, alpha)
-    assume(not empty(certain))
+    _given(not empty(certain))
     return _alike(revised=revise(base, alpha), with_alpha_certain=certain)
 
 
 def _consistency(revise: Revise, base: Base, alpha: str) -> Finding:
     """If the observation is satisfiable, so is the revised base."""
-    assume(base.space.worlds_of(alpha))
+    _given(base.space.worlds_of(alpha))
     after = revise(base, alpha)
     return _finding(not empty(after), revised=after)
 
@@ -72,7 +78,7 @@ def _extensionality(revise: Revise, base: Base, alpha: str) -> Finding:
 
 def _in_two_ways(revise: Revise, base: Base, alpha: str, beta: str) -> tuple[State, State]:
     certain = expanded(revise(base, alpha), beta)
-    assume(certain is not None)
+    _given(certain is not None)
     return certain, revise(base, f"({alpha}) and ({beta})")
 
 
@@ -85,7 +91,7 @@ def _superexpansion(revise: Revise, base: Base, alpha: str, beta: str) -> Findin
 def _subexpansion(revise: Revise, base: Base, alpha: str, beta: str) -> Finding:
     """If revising by alpha allows certainty of beta, revising by both entails the result of adding it."""
     certain, both = _in_two_ways(revise, base, alpha, beta)
-    assume(both is not None and not empty(certain))
+    _given(both is not None and not empty(certain))
     return _finding(entails(both, certain), by_alpha_with_beta_certain=certain, by_both=both)
 
 
@@ -226,8 +232,7 @@ def _over(
 
     def of_two(base: Any = bases, alpha: Any = seen, beta: Any = seen) -> Finding:
         outer, inner = (base.space.grid.mask(base.space.event(event)) for event in (alpha, beta))
-        shared = outer & inner & base.space.grid.possible
-        assume(shared and not (nested and shared != inner & base.space.grid.possible))
+        _given(outer & inner and not (nested and inner & ~outer))
         return postulate(revise, base, alpha, beta)
 
     function: Callable[..., Finding] = of_two if "beta" in domains else of_one
