@@ -1,14 +1,26 @@
-"""Real roots of integer polynomials, with closed forms."""
+"""The simple numbers in an interval: fractions, and roots of integer polynomials with their closed forms."""
 
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from fractions import Fraction
-from math import isqrt
+from math import ceil, floor, isqrt
 
 from flint import ctx, fmpz_mat, fmpz_poly
 
 from exact.core.numbers import Enclosure, Real
+
+
+def simplest(low: Fraction, high: Fraction) -> Fraction:
+    """Return the fraction with the least denominator in a closed interval.
+
+    >>> simplest(Fraction(3, 10), Fraction(2, 5))
+    Fraction(1, 3)
+    """
+    if ceil(low) <= high:
+        return Fraction(min(max(0, ceil(low)), floor(high)))
+    whole = floor(low)
+    return whole + 1 / simplest(1 / (high - whole), 1 / (low - whole))
 
 
 def root(coefficients: Sequence[int], low: Fraction, high: Fraction) -> Real | None:

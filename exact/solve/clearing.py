@@ -52,12 +52,20 @@ class Encoding(NamedTuple):
             *(f"(assert {assertion})" for assertion in self.assertions),
         )
 
-    def gap_script(self, within: str) -> str:
-        """Return a script that is satisfiable if, for some positive `gap`, no model meets `within`."""
-        bound = " ".join(f"({variable} Real)" for variable in self.variables)
-        body = applied("and", [*self.assertions, within], "true")
-        claim = f"(assert (forall ({bound}) (not {body})))"
-        return self._script("NRA", "(declare-const gap Real)", "(assert (> gap 0.0))", claim)
+    def bound_script(self, bounds: str, below: str, path: Sequence[str] = ()) -> str:
+        """Return a script that is satisfiable if, for some `bound` that meets `bounds`, no model is `below` it.
+
+        A `path` gives the first variables, each as a term in `t`, and only the models along it count.
+        """
+        body = applied("and", [*self.assertions, below], "")
+        if path:
+            bindings = (f"({variable} {term})" for variable, term in zip(self.variables, path, strict=False))
+            body = f"(let ({' '.join(bindings)}) {body})"
+        variables = " ".join(
+            f"({variable} Real)" for variable in ["t"] * bool(path) + self.variables[len(path) :]
+        )
+        claim = f"(assert (forall ({variables}) (not {body})))"
+        return self._script("NRA", "(declare-const bound Real)", f"(assert {bounds})", claim)
 
     def _script(self, logic: str, *lines: str) -> str:
         return "\n".join(
@@ -106,9 +114,9 @@ class Clearing:
         self._numbers: dict[str, int] = {}
         self._texts: dict[int, str] = {}
         self._products: dict[Term, Product] = {}
-        # Factors are signed so as not to be negative at this interior point.
-        centre = coordinates.at([Fraction(1, cells.worlds)] * len(cells.columns))
-        self._centre = [flint_number(value) for value in centre or [0]]
+        # Factors are signed so as not to be negative where all cells have the same mass.
+        sums = ([sum(filter(None, row)) for row in reading] for reading in coordinates.readings)
+        self._centre = [flint_number(top) / flint_number(bottom) for top, bottom in sums] or [flint_number(0)]
         self._total = self._factored(coordinates.total)
         # A sum of masses is linear, or has factors with no variable in common on a box. So none changes sign.
         self._nonnegative = set(self._total.powers)
@@ -199,15 +207,16 @@ class Clearing:
         return self._texts[factor]
 
     def _sign(self, relation: str, product: Product, nonzero: set[int]) -> str:
-        factors = []
+        factors, signs = [], {1} if product.scale else {0}
         for factor, power in product.powers.items():
-            sign_matters = power % 2 and relation not in ("=", "!=") and not self.signed(factor)
-            if sign_matters or factor not in nonzero:
-                square = not sign_matters and not self.signed(factor) and relation not in ("=", "!=")
-                factors += [self._factor_text(factor)] * (1 + square)
-        if not factors:
-            return "true" if COMPARISONS[relation](product.scale, 0) else "false"
-        return _compared(relation if product.scale > 0 else _MIRRORED[relation], applied("*", factors, ""))
+            indefinite = relation not in ("=", "!=") and not self.signed(factor)
+            changes_sign = indefinite and power % 2
+            if changes_sign or factor not in nonzero:
+                factors += [self._factor_text(factor)] * (2 if indefinite and not changes_sign else 1)
+                signs |= {-1, 0} if changes_sign else {0}
+        relation = relation if product.scale >= 0 else _MIRRORED[relation]
+        outcomes = {COMPARISONS[relation](sign, 0) for sign in signs}
+        return _compared(relation, applied("*", factors, "")) if len(outcomes) > 1 else str(*outcomes).lower()
 
     def encoding(self, formula: Term) -> Encoding:
         def text(part: Term) -> str:
@@ -227,13 +236,15 @@ class Clearing:
         kept = [assertion for assertion in dict.fromkeys(assertions) if assertion != "true"]
         return Encoding(self.coordinates.name, variables, self._masses, kept)
 
-    def within_gap(self, comparison: Term) -> str:
-        """Return the condition that the left side exceeds the right by less than `gap`."""
-        scale, powers = self.product(comparison)
+    def below_bound(self, quantity: Term) -> str:
+        """Return the condition that a quantity is less than `bound`."""
+        scale, powers = self.product(quantity)
         # Multiplied by a denominator that is positive.
         bottom = {f: -n + (n % 2 and not self.signed(f)) for f, n in powers.items() if n < 0}
         top = Product(scale, powers).times(Product(flint_number(1), bottom))
-        return f"(< {self._product_text(top)} (* gap {self._product_text(Product(flint_number(1), bottom))}))"
+        return (
+            f"(< {self._product_text(top)} (* bound {self._product_text(Product(flint_number(1), bottom))}))"
+        )
 
     def _product_text(self, product: Product) -> str:
         factors = [self._factor_text(f) for f, power in product.powers.items() for _ in range(power)]

@@ -31,7 +31,8 @@ class Coordinates(NamedTuple):
     def at(self, point: Sequence[Any]) -> list[Any]:
         """Return the variables' values at a distribution."""
         sums = [
-            [sum(c * x for c, x in zip(row, point, strict=True) if c) for row in r] for r in self.readings
+            [sum(c * x for c, x in zip(row, point, strict=True) if c and x) for row in r]
+            for r in self.readings
         ]
         return [top / bottom if bottom else top for top, bottom in sums]
 

@@ -4,30 +4,19 @@ from __future__ import annotations
 
 from contextlib import suppress
 from fractions import Fraction
-from math import ceil, floor
+from math import floor
 
-from exact.core.deadline import time_left, time_limit
+from exact.core.deadline import check_time, time_left, time_limit
 from exact.core.errors import Unknown
 from exact.core.numbers import Enclosure, Real, ends
 from exact.logic.polynomials import ZERO, Term, constant
-from exact.solve.algebraic import likely_polynomials, root
+from exact.solve.algebraic import likely_polynomials, root, simplest
 from exact.solve.portfolio import Answer, Portfolio
+from exact.solve.smt import applied, numeral
 
 _NARROW = Fraction(1, 10**24)
 # The value, whether it is attained, and the scripts that show it.
 Found = tuple[Real, bool | None, list[str]]
-
-
-def simplest(low: Fraction, high: Fraction) -> Fraction:
-    """Return the fraction with the least denominator in a closed interval.
-
-    >>> simplest(Fraction(3, 10), Fraction(2, 5))
-    Fraction(1, 3)
-    """
-    if ceil(low) <= high:
-        return Fraction(min(max(0, ceil(low)), floor(high)))
-    whole = floor(low)
-    return whole + 1 / simplest(1 / (high - whole), 1 / (low - whole))
 
 
 class Bracket:
@@ -41,7 +30,8 @@ class Bracket:
             start = floor(portfolio.cells.evaluate(quantity, near))
         except ZeroDivisionError:
             start = 0
-        # The least value met so far at a rational model.
+        # The best rational model so far, and its value.
+        self.best = model.point
         self.reached = portfolio.cells.evaluate(quantity, near) if model.point else None
         self.high = Fraction(start + 1) if self.reached is None else self.reached
         while self.reached is None and self._ask("<=", self.high).masses is None:
@@ -63,7 +53,7 @@ class Bracket:
         if answer.point:
             value = self.portfolio.cells.evaluate(self.quantity, answer.point)
             if value <= self.high:
-                self.high = self.reached = value
+                self.high, self.reached, self.best = value, value, answer.point
         return answer
 
     def _compared(self, relation: str, bound: Fraction) -> Term:
@@ -90,25 +80,33 @@ class Bracket:
         at = self._ask("<=", guess)
         if at.masses is not None:
             return guess, True, [self.proof, at.smtlib]
-        if not self._goes_below(guess + min(Fraction(1, 10**6 * guess.denominator**2), self.high - guess)):
+        if not self._goes_below(guess + min(Fraction(1, 10**9 * guess.denominator**2), self.high - guess)):
             return None
-        limit = self.portfolio.approached(self.formula, self._compared(">", guess))
+        limit = self.portfolio.approached(
+            self.formula, self.quantity, f"(> bound {numeral(guess)})", self.best
+        )
         return (guess, False, [at.smtlib, limit]) if limit else None
 
     def _try_root(self, coefficients: list[int]) -> Found | None:
-        value = root(coefficients, self.low, self.high)
-        ends_ = [sum(c * end**n for n, c in enumerate(coefficients)) for end in (self.low, self.high)]
-        if not isinstance(value, Enclosure) or ends_[0] * ends_[1] >= 0:
+        low, high, proof = self.low, self.high, self.proof
+        value = root(coefficients, low, high)
+        first, last = (sum(c * end**n for n, c in enumerate(coefficients)) for end in (low, high))
+        if not isinstance(value, Enclosure) or first * last >= 0:
             return None
         # The polynomial changes sign just once in the bracket, so its sign tells the side of the root.
-        terms = (Term("*", (constant(c), *[self.quantity] * n)) for n, c in enumerate(coefficients))
-        sides = Term("+", tuple(terms)), ZERO
-        inside = self._compared("<=", self.high), self._compared(">=", self.low)
-        below = self._with(*inside, Term("<" if ends_[0] < 0 else ">", sides))
+        rising = list(enumerate(Fraction(c if last > 0 else -c) for c in coefficients))
+        sides = Term("+", tuple(Term("*", (constant(c), *[self.quantity] * n)) for n, c in rising)), ZERO
+        inside = self._compared("<=", high), self._compared(">=", low)
+        below = self._with(*inside, Term("<", sides))
         if below.masses is not None:
             return None
         at = self._with(*inside, Term("=", sides))
-        return None if at.masses is None else (value, True, [self.proof, below.smtlib, at.smtlib])
+        if at.masses is not None:
+            return value, True, [proof, below.smtlib, at.smtlib]
+        side = applied("+", (applied("*", [numeral(c), *["bound"] * n], "") for n, c in rising), "")
+        above = f"(and (<= {numeral(low)} bound {numeral(high)}) (> {side} 0.0))"
+        limit = self.portfolio.approached(self.formula, self.quantity, above, None)
+        return (value, False, [proof, below.smtlib, at.smtlib, limit]) if limit else None
 
     def _guess(self, tried: set[object]) -> Found | None:
         """Try values that are too simple to lie in the bracket by chance. A hard one leaves time for the rest."""
@@ -123,11 +121,32 @@ class Bracket:
                     return self._try_root(polynomial)
         return None
 
+    def _narrow(self, seconds: float, tried: set[object]) -> Found | None:
+        """Bisect. Around questions that take longer than `seconds`, close in from each side for a few steps."""
+        hard: list[Fraction] = []
+        while not (found := self._guess(tried)) and self.high - self.low > _NARROW:
+            check_time()
+            stops = [self.low, *sorted(bound for bound in hard if self.low < bound < self.high), self.high]
+            left, right = max(stops[-2:], stops[:2], key=lambda gap: gap[1] - gap[0])
+            if 50 * (right - left) < self.high - self.low:
+                break
+            bound = simplest((3 * left + 2 * right) / 5, (2 * left + 3 * right) / 5)
+            try:
+                with time_limit(seconds):
+                    self._goes_below(bound)
+            except Unknown:
+                hard.append(bound)
+        return found
+
     def close(self) -> Found:
         tried: set[object] = set()
+        seconds = min(1.0, time_left() / 16)
         with suppress(Unknown):
-            while not (found := self._guess(tried)) and (width := self.high - self.low) > _NARROW:
-                self._goes_below(simplest(self.low + width * 2 / 5, self.high - width * 2 / 5))
+            while not (found := self._narrow(seconds, tried)) and self.high - self.low > _NARROW:
+                seconds *= 3
+            if not found and self.reached == self.high and self.high not in tried:
+                with time_limit(seconds):
+                    found = self._try_fraction(self.high)
             if found:
                 return found
         if self.low == self.high:

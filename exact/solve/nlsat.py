@@ -10,10 +10,12 @@ import faulthandler
 import json
 import subprocess
 import sys
+import threading
 from typing import Any, NamedTuple
 
 BRIEF = 0.25
 DIGITS = 60
+_thread = threading.local()
 
 
 class Reply(NamedTuple):
@@ -29,7 +31,10 @@ class Reply(NamedTuple):
 def _run(script: str, cells: int, seconds: float, options: dict[str, Any]) -> Reply:
     import z3
 
-    context = z3.Context()
+    # A context takes longer to make than most scripts take to solve, and cannot be shared between threads.
+    if not hasattr(_thread, "context"):
+        _thread.context = z3.Context()
+    context = _thread.context
     quantified = "(set-logic NRA)" in script
     tactic = z3.With(z3.Tactic("nlqsat" if quantified else "qfnra-nlsat", context), **options)
     solver = z3.Then(z3.Tactic("simplify", context), tactic).solver()

@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from fractions import Fraction
 from functools import reduce
+from itertools import islice
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -19,11 +20,12 @@ from exact.solve.coordinates import Polynomial, flint_number
 Array: TypeAlias = Any
 _NOISE = 1e-11
 _STARTS = 12
+_MAX_JACOBIAN = 300_000
 _DENOMINATORS = (2, 3, 4, 6, 8, 12, 20, 50, 100, 1000, 10**4, 10**6, 10**8)
 
 
 def _float(number: Fraction) -> float:
-    return float(max(-(10**150), min(number, 10**150)))
+    return float(number) if abs(number) < 10**150 else 1e150 if number > 0 else -1e150
 
 
 class Search:
@@ -33,10 +35,7 @@ class Search:
         self.cells, self.formula, self.random = cells, formula, random
         self.size = len(cells.columns)
         self.places = {form: place for place, form in enumerate(cells.rows)}
-        rows = [
-            [float(c) if c.denominator == 1 and -9 < c.numerator < 9 else _float(c) for c in row]
-            for row in cells.rows.values()
-        ]
+        rows = [[_float(c) if c else 0.0 for c in row] for row in cells.rows.values()]
         self.matrix = np.array(rows).reshape(len(rows), self.size)
 
     def _value(self, term: Term, forms: Array) -> Array:
@@ -128,8 +127,10 @@ class Search:
             roots[better] = np.sqrt(trial[better])
             damping = np.where(better, damping / 6, damping * 5).clip(1e-14, 1e6)
 
-    def descent(self, steps: int, clearings: Sequence[Clearing]) -> Point | None:
-        for _, near in zip(range(3), self._descend(steps), strict=False):
+    def descent(self, steps: int, clearings: Callable[[], Iterator[Clearing]]) -> Point | None:
+        if len(self.matrix) * max(self.matrix.shape) > _MAX_JACOBIAN:
+            return None
+        for near in islice(self._descend(steps), 3):
             if point := self.rounded(near, clearings):
                 return point
         return None
@@ -145,14 +146,14 @@ class Search:
         elif formula.operator in ("=", "<=", ">=") and np.all(abs(self._value(formula, forms)) < 1e-8):
             yield formula
 
-    def rounded(self, near: Array, clearings: Sequence[Clearing]) -> Point | None:
+    def rounded(self, near: Array, clearings: Callable[[], Iterator[Clearing]]) -> Point | None:
         """Return a rational model close to a point, if one is found."""
         balls = np.concatenate([np.arange(1, 100), np.outer(10 ** np.arange(2, 9), [1, 2, 5]).ravel()])
         if point := self._first_urn(np.outer(balls, near).round()):
             return point
         with np.errstate(all="ignore"):
             tight = list(self._tight(self.formula, (self.matrix @ near)[:, None, None]))
-        for clearing in clearings:
+        for clearing in clearings():
             values = [Fraction(value) for value in clearing.coordinates.at(near.tolist())] or [Fraction(0)]
             at = [flint_number(value) for value in values]
             try:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from fractions import Fraction
-from itertools import count, islice, permutations
+from itertools import count, cycle, islice, permutations, product
 from time import monotonic
 from typing import Any, NamedTuple
 
@@ -16,15 +16,18 @@ from exact.core.errors import Unknown
 from exact.core.numbers import Real, rational
 from exact.logic.polynomials import Term
 from exact.solve import nlsat
-from exact.solve.algebraic import root
-from exact.solve.cells import Cells, conjuncts
+from exact.solve.algebraic import root, simplest
+from exact.solve.cells import Cells, Point, conjuncts
 from exact.solve.clearing import Clearing, Encoding, TooLarge, verbatim
 from exact.solve.coordinates import Coordinates, chain, homogeneous, linear
 from exact.solve.numeric import Search
+from exact.solve.smt import numeral
 
-# With more cells than this, polynomials are not expanded.
-_MAX_EXPANDED = 256
-_FIRST_SLICE = 0.02
+# The most cells for which polynomials are expanded in all coordinates, and in those that keep them shortest.
+_MAX_EXPANDED, _MAX_LINEAR = 64, 256
+_FIRST_SLICE = 0.03
+# A model with a denominator above `_SIMPLE` gets at most `_POLISH` seconds to become a simpler one.
+_SIMPLE, _POLISH = 100, 2.0
 
 
 class Answer(NamedTuple):
@@ -44,17 +47,18 @@ class Portfolio:
     """Decides formulas in normal form about some cells. What answered last is tried first."""
 
     def __init__(self, cells: Cells) -> None:
-        self.cells = cells
+        self.cells, size = cells, len(cells.columns)
         self._random = np.random.default_rng(0)
         self._clearings: dict[Any, Clearing] = {}
-        self._systems: list[Any] = []
-        if cells.worlds and len(cells.columns) <= _MAX_EXPANDED:
+        self._systems: list[Any] = (
+            ["verbatim", "forms"] if cells.worlds > 0 and size <= _MAX_LINEAR else ["verbatim"]
+        )
+        if cells.worlds and size <= _MAX_EXPANDED:
             places = [cells.grid.coordinates(column) for column in cells.columns[: cells.worlds]]
             axes = [axis for axis, values in enumerate(zip(*places, strict=True)) if len(set(values)) > 1]
             rotations = [tuple(axes[start:] + axes[:start]) for start in range(len(axes))]
             orders = list(dict.fromkeys([*rotations[:4], *islice(permutations(axes[::-1]), 6)]))[:6]
-            self._systems = ["forms", orders[0], "weights", *orders[1:], "cells"]
-        self._systems.append("verbatim")
+            self._systems = ["forms", orders[0], "weights", *orders[1:], "cells", "verbatim"]
 
     def _coordinates(self, system: Any) -> Coordinates:
         if system == "weights":
@@ -98,8 +102,8 @@ class Portfolio:
                             empty.update(cell for cell, degree in enumerate(factor.degrees()) if degree)
         return empty
 
-    def _rounding(self) -> list[Clearing]:
-        return [self._clearing(system) for system in self._systems[:3] if system != "verbatim"]
+    def _rounding(self) -> Iterator[Clearing]:
+        return (self._clearing(system) for system in self._systems[:3] if system != "verbatim")
 
     def _attempts(self, formula: Term, search: Search) -> Iterator[Answer | None]:
         """Yield the outcome of one attempt after another, without end, in growing slices of time."""
@@ -107,8 +111,14 @@ class Portfolio:
             yield Answer(point)
         scripts: dict[Any, str | None] = {}
         for turn in count():
-            seconds = _FIRST_SLICE * _GROWTH(turn)
+            seconds = _FIRST_SLICE * 1.6**turn
             for place, system in enumerate(list(self._systems)):
+                # Z3 mostly answers at once on few cells, and seldom on many.
+                if (
+                    place == min(2 * (len(self.cells.columns) <= 32), len(self._systems) - 1)
+                    and self.cells.worlds
+                ):
+                    yield from self._descents(search, turn, monotonic() + seconds)
                 if system not in scripts:
                     encoding = self._encoding(system, formula)
                     scripts[system] = encoding and encoding.script()
@@ -117,11 +127,13 @@ class Portfolio:
                     if answer:
                         self._systems.sort(key=lambda other: other != system)
                     yield answer
-                if place == 1 % len(self._systems) and self.cells.worlds:
-                    end = monotonic() + seconds
-                    while monotonic() < end:
-                        point = search.descent(30 + 10 * min(turn, 10), self._rounding())
-                        yield Answer(point) if point else None
+
+    def _descents(self, search: Search, turn: int, end: float) -> Iterator[Answer | None]:
+        while True:
+            point = search.descent(30 + 10 * min(turn, 10), self._rounding)
+            yield Answer(point) if point else None
+            if monotonic() > end:
+                return
 
     def _ask(self, script: str, formula: Term, seconds: float, turn: int) -> Answer | None:
         check_time()
@@ -145,35 +157,59 @@ class Portfolio:
         search = Search(self.cells, formula, self._random)
         attempts = self._attempts(formula, search)
         best = next(filter(None, attempts))
-        if polish and best.masses and _height(best) > 100:
-            with suppress(Unknown), time_limit(min(0.1 if best.point else 0.5, time_left() / 2)):
-                if point := search.rounded(np.array([float(mass) for mass in best.masses]), self._rounding()):
+        if polish and best.masses and _height(best) > _SIMPLE:
+            with suppress(Unknown), time_limit(min(_POLISH, time_left() / 2)):
+                near = np.array([float(mass) for mass in best.masses])
+                if point := search.rounded(near, self._rounding):
                     best = min(best, Answer(point), key=_height)
                 if not best.point:
-                    best = next(answer for answer in attempts if answer and answer.point)
+                    others = islice(attempts, len(self._systems) + 2)
+                    best = next((answer for answer in others if answer and answer.point), best)
         return best
 
-    def approached(self, formula: Term, comparison: Term) -> str | None:
-        """Return a proof that the left side comes within any distance of the right, or None if it does not."""
-        for turn in count():
-            check_time()
-            systems = [system for system in self._systems if system != "verbatim"]
-            if not systems:
-                break
-            for system in systems:
-                check_time()
-                with suppress(TooLarge):
-                    clearing = self._clearing(system)
-                    script = clearing.encoding(formula).gap_script(clearing.within_gap(comparison))
-                    seconds = min(_FIRST_SLICE * 2 * 3**turn, time_left())
-                    status = nlsat.run(script, 0, seconds, {}).status
-                    if status != "unknown":
-                        return script if status == "unsat" else None
+    def approached(self, formula: Term, quantity: Term, bounds: str, near: Point | None) -> str | None:
+        """Return a proof that a quantity goes below each `bound` that meets `bounds`, or None if it does not.
+
+        `near` is a model close to the limit. A path through it often serves, and needs just one quantifier.
+        """
+        scripts, partial = [], []
+        for system in [system for system in self._systems if system != "verbatim"]:
+            with suppress(TooLarge):
+                clearing = self._clearing(system)
+                encoding, below = clearing.encoding(formula), clearing.below_bound(quantity)
+                for path in _paths(clearing.coordinates.at(near)) if near else ():
+                    script = encoding.bound_script(bounds, below, path)
+                    if _status(script, 2 * _FIRST_SLICE) == "unsat":
+                        return script
+                    partial += [encoding.bound_script(bounds, below, path[:length]) for length in (3, 2)]
+                scripts.append(encoding.bound_script(bounds, below))
+        # With the first variables on a path, the formula is often linear in the rest.
+        for script in dict.fromkeys(partial):
+            if _status(script, 2 * _FIRST_SLICE) == "unsat":
+                return script
+        for turn, script in enumerate(cycle(scripts)):
+            if (status := _status(script, _FIRST_SLICE * 3 ** (turn // len(scripts)))) != "unknown":
+                return script if status == "unsat" else None
         raise Unknown("the polynomials are too long")
 
 
-def _GROWTH(turn: int) -> float:
-    return 1.6**turn
+def _status(script: str, seconds: float) -> str:
+    check_time()
+    return nlsat.run(script, 0, min(seconds, time_left()), {}).status
+
+
+def _paths(values: Sequence[Fraction]) -> Iterator[tuple[str, ...]]:
+    """Return curves that go from simple fractions nearby, at `t` = 0, to these values, at `t` = 1."""
+    paths = []
+    for tolerance, curved in product((Fraction(1, 10**5), Fraction(1, 10**3)), (False, True)):
+        starts = [simplest(value - tolerance, value + tolerance) for value in values]
+        steps = [value - start for value, start in zip(values, starts, strict=True)]
+        # On a curve, what is far closer to its limit than the rest gets there faster.
+        widest = max((abs(step) for step in steps), default=0)
+        speeds = ["(* t t)" if curved and abs(step) < widest / 100 else "t" for step in steps]
+        terms = zip(starts, steps, speeds, strict=True)
+        paths.append(tuple(f"(+ {numeral(a)} (* {numeral(b)} {speed}))" for a, b, speed in terms))
+    return filter(None, dict.fromkeys(paths))
 
 
 def _height(answer: Answer) -> float:
