@@ -131,9 +131,9 @@ def test_spelling_and_repetition_are_noticed():
     assert postulates(by_spelling, STATES)["extensionality"].verdict == "refuted"
     assert postulates(halfway, choices(Distribution("1 0 0 0", QR)))["idempotence"].witness.splitlines() == [
         "# base = (1, 0, 0, 0)",
-        "# alpha = not q",
-        "# once: (1/2, 0, 1/2, 0)",
-        "# twice: (1/4, 0, 3/4, 0)",
+        "# alpha = not r",
+        "# once: (1/2, 1/2, 0, 0)",
+        "# twice: (1/4, 3/4, 0, 0)",
     ]
 
 

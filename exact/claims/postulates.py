@@ -193,7 +193,7 @@ def postulates(
         raise InputError(None, "there is no postulate to judge", "name some in only=, or leave it out")
     failing = _named(broken, chosen)
     called = operator if isinstance(operator, str) else getattr(operator, "__name__", "operator")
-    caller, claims = sys._getframe(1), {}
+    caller, claims = sys._getframe(1), dict[str, Claim]()
     for number, (name, postulate) in enumerate(_POSTULATES.items(), 1):
         if name not in chosen:
             continue
