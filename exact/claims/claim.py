@@ -8,7 +8,7 @@ from collections.abc import Callable, Mapping
 from contextvars import ContextVar
 from dataclasses import dataclass
 from enum import StrEnum
-from typing import Any
+from typing import Any, Literal
 
 from exact.claims.domains import Domain
 from exact.core.errors import InputError, Location, printable
@@ -37,6 +37,7 @@ class Claim:
     cases: int
     samples: int
     symbolic: bool
+    renaming: str | None = None
 
     @property
     def statement(self) -> str:
@@ -64,6 +65,7 @@ def claim(
     cases: int = 100_000,
     samples: int = 200,
     symbolic: bool = False,
+    renaming: Literal["atoms", "literals", "worlds"] | None = None,
 ) -> Callable[[Callable[..., object]], Claim]:
     """Declare that a function is true for all values of its parameters, whose defaults are domains.
 
@@ -72,6 +74,9 @@ def claim(
 
     With `symbolic`, the smallest `samples` cases are tried, and then the same function is run on
     symbols, so that Z3 proves it for all real values.
+
+    `renaming` declares that the function's answer is the same when, in all parameters at once, `atoms` are
+    exchanged, or `literals` are, or any `worlds`. A sweep then skips cases that repeat an earlier one.
 
     >>> from exact import distributions, formulas, image, judge
     >>> @claim("imaging-succeeds", expect=PROVED)
@@ -86,6 +91,10 @@ def claim(
         )
     if expect is not None and expect not in list(Verdict):
         raise InputError(None, f"'{expect}' is not a verdict", f"expect one of: {', '.join(Verdict)}")
+    if renaming not in (None, "atoms", "literals", "worlds"):
+        raise InputError(
+            None, f"{renaming!r} is not a kind of renaming", "use 'atoms', 'literals' or 'worlds'"
+        )
 
     def declare(function: Callable[..., object]) -> Claim:
         domains = {
@@ -114,6 +123,7 @@ def claim(
             cases,
             samples,
             symbolic,
+            renaming,
         )
         if (collection := collecting.get()) is not None:
             collection.append(made)

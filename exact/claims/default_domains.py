@@ -7,7 +7,7 @@ from itertools import combinations
 from math import comb
 from typing import Any
 
-from exact.claims.domains import Atoms, Domain, _fractions, formulas, over, space_of
+from exact.claims.domains import Atoms, Domain, _fractions, formulas, over, shape_of_base, space_of
 from exact.core.errors import InputError
 from exact.core.numbers import Exact, rational, written
 from exact.credal.sets import CredalSet
@@ -104,4 +104,11 @@ def default_theories(
         "F not settled by G",
         *(f"with the fact {fact}" for fact in facts),
     ]
-    return Domain(", ".join(scope), sum(comb(len(pool), count) for count in counts), members, draw)
+    return Domain(
+        ", ".join(scope),
+        sum(comb(len(pool), count) for count in counts),
+        members,
+        draw,
+        space=space,
+        shape=shape_of_base,
+    )

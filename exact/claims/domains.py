@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import lru_cache
-from itertools import combinations, combinations_with_replacement, islice, permutations, product
+from itertools import chain, combinations, combinations_with_replacement, islice, permutations, product
 from math import comb, factorial, gcd
 from typing import Any, Generic, Protocol, TypeVar, cast
 
@@ -15,6 +15,7 @@ from exact.claims.hypotheses import assume
 from exact.core.errors import InputError
 from exact.core.numbers import Exact, rational, written
 from exact.credal.distribution import Distribution
+from exact.credal.inclusion import inhabited
 from exact.credal.sets import CredalSet
 from exact.logic.formulas import Sentence, probability
 from exact.logic.simplify import formula_for
@@ -28,6 +29,9 @@ T = TypeVar("T")
 Atoms = int | str
 
 MAX_WORLDS = 64
+
+# A member as far as renaming goes: labels on tuples of sets of worlds.
+Shape = frozenset[tuple[tuple[int, ...], Hashable]]
 
 
 class Reals(Protocol):
@@ -54,7 +58,8 @@ class Domain(Generic[T]):
 
     `members` lists them all, smallest first, and there are at most `size`. `draw` is given
     `hypothesis.strategies`, and returns a strategy over the same values. A numeric domain may also have
-    a `symbolic` member, which stands for all of `symbolic_scope`.
+    a `symbolic` member, which stands for all of `symbolic_scope`. If members speak of the worlds of a
+    `space`, their `shape` says how, so that they can be renamed.
     """
 
     scope: str
@@ -63,6 +68,8 @@ class Domain(Generic[T]):
     draw: Callable[[Any], Any]
     symbolic: Callable[[Reals], T] | None = None
     symbolic_scope: str = ""
+    space: Space | None = None
+    shape: Callable[[T], Shape] | None = None
 
     def strategy(self) -> Any:
         """Return a Hypothesis strategy."""
@@ -82,13 +89,13 @@ class Domain(Generic[T]):
             assume(test(member))
             return member
 
-        return Domain(
-            f"{self.scope}, {description}",
-            self.size,
-            lambda: filter(test, self.members()),
-            lambda strategies: self.draw(strategies).filter(test),
-            self.symbolic and restricted,
-            f"{self.symbolic_scope}, {description}",
+        return replace(
+            self,
+            scope=f"{self.scope}, {description}",
+            members=lambda: filter(test, self.members()),
+            draw=lambda strategies: self.draw(strategies).filter(test),
+            symbolic=self.symbolic and restricted,
+            symbolic_scope=f"{self.symbolic_scope}, {description}",
         )
 
 
@@ -125,6 +132,15 @@ def _fractions(denominator: int) -> list[Fraction]:
             None, f"a domain cannot have denominators up to {denominator}", "give from 1 to 1000"
         )
     return [Fraction(n, d) for d in range(1, denominator + 1) for n in range(d + 1) if gcd(n, d) == 1]
+
+
+def shape_of_base(base: CredalSet) -> Shape:
+    """The shape of a set of sentences `P(F | G) >= x`."""
+    mask = base.space.grid.mask
+    stated = (a for sentence, _ in base._held.chain.sentences.values() for a in sentence.assessments)
+    return frozenset(
+        ((mask(a.gamble[0][1]) & mask(a.given), mask(a.given)), a.bound.as_integer_ratio()) for a in stated
+    )
 
 
 def choices(*values: T, scope: str = "") -> Domain[T]:
@@ -181,8 +197,29 @@ def formulas(*, atoms: Atoms = 2, space: Space | None = None) -> Domain[str]:
         listed = map(text, _masks(len(grid.worlds)))
         return iter(sorted(listed, key=lambda text: len(text.split()))) if grid.size <= 8 else listed
 
+    def shape(formula: str) -> Shape:
+        return frozenset([((grid.mask(space.event(formula)),), None)])
+
     scope = f"every satisfiable formula {over(space)}"
-    return Domain(scope, count, members, lambda s: s.integers(1, count).map(text))
+    return Domain(scope, count, members, lambda s: s.integers(1, count).map(text), space=space, shape=shape)
+
+
+def events(*, atoms: Atoms = 2, space: Space | None = None) -> Domain[str]:
+    """Every event, as a formula: the satisfiable ones, and last the impossible one.
+
+    >>> list(events(space=Space(outcomes="a b")).members())
+    ['true', 'a', 'b', 'false']
+    """
+    possible = formulas(atoms=atoms, space=space)
+    return replace(
+        possible,
+        scope=f"every event {over(space_of(atoms, space))}",
+        size=possible.size + 1,
+        members=lambda: chain(possible.members(), ["false"]),
+        draw=lambda s: s.integers(0, possible.size).flatmap(
+            lambda n: possible.draw(s) if n else s.just("false")
+        ),
+    )
 
 
 def belief_bases(
@@ -204,7 +241,7 @@ def belief_bases(
     """
     space, subject = _space(atoms), _space(atoms if about is None else about)
     levels = _fractions(denominator)[1:] if bounds is None else [rational(bound) for bound in bounds]
-    events = subject.grid.everything - 1
+    highest = subject.grid.everything - 1
     vacuous = CredalSet(space=space)
 
     @lru_cache(maxsize=4096)
@@ -215,17 +252,17 @@ def belief_bases(
         return vacuous.constrain(*(sentence(mask, bound) for mask, bound in stated))
 
     def consistent(base: CredalSet) -> bool:
-        return base._engine.member is not None
+        return inhabited(base._engine)
 
     def members() -> Iterator[CredalSet]:
         yield vacuous
         for count in range(1, sentences + 1):
             for chosen in shells([levels] * count):
-                for masks in _combinations(events, count):
+                for masks in _combinations(highest, count):
                     yield build(list(zip(masks, chosen, strict=True)))
 
     def draw(s: Any) -> Any:
-        stated = s.tuples(s.integers(1, events), s.sampled_from(levels))
+        stated = s.tuples(s.integers(1, highest), s.sampled_from(levels))
         return (
             s.lists(stated, max_size=sentences, unique_by=lambda pair: pair[0]).map(build).filter(consistent)
         )
@@ -236,9 +273,9 @@ def belief_bases(
         else f"x among {', '.join(map(written, levels))}"
     )
     scope = f"bases {over(space)} of up to {sentences} sentence{'s' * (sentences != 1)} P(F) >= x, {which}"
-    size = sum(comb(events, count) * len(levels) ** count for count in range(sentences + 1))
+    size = sum(comb(highest, count) * len(levels) ** count for count in range(sentences + 1))
     scope += "" if about is None else f", F {over(subject)}"
-    return Domain(scope, size, lambda: filter(consistent, members()), draw)
+    return Domain(scope, size, lambda: filter(consistent, members()), draw, space=space, shape=shape_of_base)
 
 
 def _combinations(highest: int, count: int) -> Iterator[tuple[int, ...]]:
@@ -283,6 +320,8 @@ def distributions(
         draw,
         symbolic,
         f"all distributions {over(space)}",
+        space,
+        lambda state: frozenset(((1 << world,), weight) for world, weight in state.weights.items()),
     )
 
 
@@ -299,6 +338,8 @@ def orders(*, atoms: Atoms = 2) -> Domain[tuple[str, ...]]:
         factorial(len(worlds)),
         lambda: permutations(worlds),
         lambda s: s.permutations(worlds).map(tuple),
+        space=space,
+        shape=lambda order: frozenset(((1 << space.grid.world(name),), i) for i, name in enumerate(order)),
     )
 
 
@@ -324,6 +365,11 @@ def distances(*, atoms: Atoms = 2, longest: int = 2) -> Domain[Distance]:
         longest ** len(pairs),
         lambda: map(build, filter(is_metric, shells([lengths] * len(pairs)))),
         lambda s: s.tuples(*[s.sampled_from(lengths)] * len(pairs)).filter(is_metric).map(build),
+        space=space,
+        shape=lambda distance: frozenset(
+            ((sum(1 << space.grid.world(name) for name in pair),), length)
+            for pair, length in distance.pairs.items()
+        ),
     )
 
 

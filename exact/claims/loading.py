@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import linecache
+import re
 import sys
 import traceback
 from pathlib import Path
@@ -20,6 +22,8 @@ def load_claims(path: Path) -> list[Claim]:
     sys.modules[module.__name__] = module
     folder = str(path.resolve().parent)
     sys.path.append(folder)
+    # Hypotheses are quoted from here, whatever the file's encoding.
+    linecache.cache[str(path)] = (len(source), None, re.split(r"\r\n?|\n", source), str(path))
     token = collecting.set(claims)
     try:
         exec(compile(source, str(path), "exec", dont_inherit=True), vars(module))

@@ -9,7 +9,7 @@ from itertools import combinations, combinations_with_replacement
 from math import comb, gcd
 from typing import Any
 
-from exact.claims.domains import Domain, Reals, over, simplex, space_of
+from exact.claims.domains import Domain, Reals, Shape, over, simplex, space_of
 from exact.core.deadline import check_time
 from exact.core.errors import InputError
 from exact.logic.grid import members
@@ -22,6 +22,14 @@ from exact.lower.probability import ONE, ZERO, LowerProbability
 def _positions(space: Space) -> Positions:
     require_few_worlds(space.grid, "a domain of lower probabilities", most=8)
     return Positions(space.grid)
+
+
+def _shape(lower: LowerProbability) -> Shape:
+    worlds = lower.space.grid.worlds
+    masks = (sum(1 << worlds[bit] for bit in members(index)) for index in range(lower.positions.count))
+    return frozenset(
+        ((mask,), value.as_integer_ratio()) for mask, value in zip(masks, lower.values, strict=True)
+    )
 
 
 def belief_functions(
@@ -59,6 +67,8 @@ def belief_functions(
         lambda s: s.lists(s.sampled_from(events), min_size=1, max_size=denominator).map(build),
         lambda reals: having(dict(zip(events, simplex(reals, len(events)), strict=True))),
         f"all {kind}",
+        frame,
+        _shape,
     )
 
 
@@ -137,4 +147,4 @@ def lower_probabilities(
     kind = f"{'coherent' if monotone is None else f'{monotone}-monotone'} lower probabilities {over(frame)}"
     size = sum((units + 1) ** len(proper) for units in range(1, denominator + 1))
     scope = f"{kind} with a common denominator up to {denominator}"
-    return Domain(scope, size, listed, draw, symbolic if monotone else None, f"all {kind}")
+    return Domain(scope, size, listed, draw, symbolic if monotone else None, f"all {kind}", frame, _shape)

@@ -15,6 +15,7 @@ from typing import Any
 import click
 
 import exact.verify as checker
+from exact.claims.workers import Workers
 from exact.cli.jobs import CheckJob, Options, Report, RunJob
 from exact.cli.worker import reports
 from exact.core.errors import InputError, Location
@@ -113,9 +114,18 @@ def run(file: str, queries: tuple[str, ...], **given: Any) -> None:
 )
 @_shared_options
 @click.option("--smtlib", type=_FOLDER, metavar="DIR", help="Write what was put to Z3 to files here.")
+@click.option(
+    "--jobs", type=int, metavar="N", help="Share a long sweep among N processes. Default: one a core."
+)
+@click.option("--cluster", metavar="ADDRESS", help="Run sweeps on the dask scheduler at this address.")
+@click.option(
+    "--checkpoints", type=_FOLDER, metavar="DIR", help="Save sweeps' progress here, and resume from it."
+)
+@click.option("--hypotheses/--no-hypotheses", default=True, help="Say which hypotheses a proved claim needs.")
 def check(paths: tuple[Path, ...], patterns: tuple[str, ...], **given: Any) -> None:
     """Judge claims in Python files, and worksheets' expectations. With no PATH, the bundled papers."""
     options = Options(**given)
+    Workers(options.jobs, options.cluster).require_reachable()
     delivered = _deliver(reports(CheckJob(paths, patterns, options)), options)
     if not options.as_json:
         verdicts = [report.data["verdict"] for report in delivered]
@@ -135,6 +145,8 @@ def main() -> None:
     signal.signal(signal.SIGINT, signal.SIG_DFL)
     # The matrices are small, so more threads would only cost time to start.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # After Ctrl-C or a timeout, joblib's helper process would warn of the locks that it clears away.
+    os.environ.setdefault("PYTHONWARNINGS", "ignore:resource_tracker")
     # Exact arithmetic makes many short-lived objects, and hardly any cycles.
     gc.set_threshold(100_000)
     if isinstance(sys.stdout, io.TextIOWrapper):

@@ -27,6 +27,10 @@ class Options(NamedTuple):
     require: str | None
     certificates: Path | None
     smtlib: Path | None = None
+    jobs: int | None = None
+    cluster: str | None = None
+    checkpoints: Path | None = None
+    hypotheses: bool = True
 
 
 class Report(NamedTuple):
@@ -160,7 +164,16 @@ class CheckJob:
                 yield item.query.location, task
 
     def _judge(self, claim: Claim) -> Report:
-        return self._report(judge(claim))
+        options = self.options
+        return self._report(
+            judge(
+                claim,
+                jobs=options.jobs,
+                cluster=options.cluster,
+                checkpoints=options.checkpoints,
+                hypotheses=options.hypotheses,
+            )
+        )
 
     def _abandon(self, claim: Claim, why: str) -> Report:
         return self._report(Judgement(claim.id, UNKNOWN, claim.expected, why, statement=claim.statement))

@@ -4,10 +4,12 @@ from __future__ import annotations
 
 import sys
 import threading
+from collections import deque
 from collections.abc import Iterator
 from contextlib import contextmanager
 from time import monotonic
 
+from exact.claims.workers import on_progress
 from exact.core.errors import printable
 
 _WIDTH = 70
@@ -15,15 +17,18 @@ _WIDTH = 70
 
 @contextmanager
 def progress(label: str) -> Iterator[None]:
-    """Show `label` and the time taken, from half a second on. It needs no tidying after Ctrl-C."""
+    """Show `label`, the time taken and a sweep's cases, from half a second on. It needs no tidying after Ctrl-C."""
     if not sys.stderr.isatty():
         yield
         return
     start, finished = monotonic(), threading.Event()
+    covered: deque[int] = deque(maxlen=1)
+    token = on_progress.set(covered.append)
 
     def tick() -> None:
         while not finished.wait(0.5):
-            line = f"[{monotonic() - start:.0f} s] {printable(label)}"[:_WIDTH]
+            cases = f", {covered[0]:,} cases" if covered else ""
+            line = f"[{monotonic() - start:.0f} s{cases}] {printable(label)}"[:_WIDTH].ljust(_WIDTH)
             print(f"\r{line}", end="", file=sys.stderr, flush=True)
         print("\r" + " " * _WIDTH + "\r", end="", file=sys.stderr, flush=True)
 
@@ -32,5 +37,6 @@ def progress(label: str) -> Iterator[None]:
     try:
         yield
     finally:
+        on_progress.reset(token)
         finished.set()
         ticker.join()

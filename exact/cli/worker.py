@@ -6,8 +6,10 @@ import signal
 import sys
 from collections.abc import Iterator
 from contextlib import redirect_stdout
+from time import monotonic
 from typing import TYPE_CHECKING, Any
 
+from exact.claims.workers import on_progress
 from exact.cli.jobs import CheckJob, Report, RunJob, Task
 from exact.cli.progress import progress
 from exact.core.deadline import time_limit
@@ -67,6 +69,7 @@ def _serve(job: Job, pipe: Any) -> None:
     tasks = _tasks(job)
     # Loading the solvers should not count against the first query.
     import_module("exact.solve.proposal")
+    on_progress.set(pipe.send)
     pipe.send(None)
     try:
         while True:
@@ -88,7 +91,8 @@ class _Worker:
 
         context = get_context("spawn")
         self.pipe, theirs = context.Pipe()
-        self.process = context.Process(target=_serve, args=(self.job, theirs), daemon=True)
+        # A daemon could not start a sweep's workers.
+        self.process = context.Process(target=_serve, args=(self.job, theirs))
         self.process.start()
         theirs.close()
         self.pipe.recv()
@@ -99,11 +103,14 @@ class _Worker:
             if self.process is None:
                 self._start()
             self.pipe.send(index)
-            if self.pipe.poll(seconds + _GRACE):
-                report: Report | InputError = self.pipe.recv()
+            until = monotonic() + seconds + _GRACE
+            while self.pipe.poll(max(0, until - monotonic())):
+                report: Report | InputError | int = self.pipe.recv()
                 if isinstance(report, InputError):
                     raise report
-                return report
+                if isinstance(report, Report):
+                    return report
+                on_progress.get()(report)
         except (EOFError, OSError):
             why = "the worker process ended, perhaps for lack of memory"
         self.stop()

@@ -2,19 +2,17 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
+from math import gcd
 
 from exact.credal.chain import Chain, Stage, Step, Taken
 from exact.credal.distribution import Distribution
 from exact.credal.engine import Engine
 from exact.credal.linear import LinearEngine
 from exact.credal.point import PointEngine
-from exact.credal.projection import project
+from exact.credal.projection import FEW_WORLDS, project
 from exact.logic.formulas import ONE, Sentence, probability
 from exact.solve.forms import Constraint, combined
-
-# With at most this many worlds, testing each vertex is quicker than an LP for each row.
-FEW_WORLDS = 8
 
 
 def outsider(inner: Engine, outer: Engine) -> Distribution | None:
@@ -27,12 +25,53 @@ def outsider(inner: Engine, outer: Engine) -> Distribution | None:
     if not isinstance(inner, LinearEngine):
         return _by_programs(inner, outer)
     if inner.chain.grid.size <= FEW_WORLDS and inner.chain.closed:
+        if isinstance(outer, LinearEngine) and _plainly_within(inner.chain, outer.chain):
+            return None
         admits = project(outer.chain).admits
         ray = next((ray for ray in project(inner.chain).rays() if not admits(ray)), None)
         return None if ray is None else Distribution.normalised(inner.space, ray)
     if _only_adds_sentences(inner.chain, outer.chain):
         return None
     return _by_programs(inner, outer)
+
+
+def _spanning(chain: Chain) -> list[Mapping[int, int]] | None:
+    """Return measures that span a closed set, if it is some sentences and then some linear steps."""
+    count, steps = len(chain.sentences), chain.stage.steps
+    if (
+        count + len(steps) != len(chain.lines)
+        or not chain.closed
+        or max(chain.sentences, default=-1) >= count
+    ):
+        return None
+    rays: list[Mapping[int, int]] = list(project(chain, count).rays())
+    for step in steps:
+        if not isinstance(step, Step):
+            return None
+        rays = [moved for ray in rays if (moved := step.push(ray)[0])]
+    return rays
+
+
+def _direction(ray: Mapping[int, int]) -> frozenset[tuple[int, int]]:
+    divisor = gcd(*ray.values())
+    return frozenset([(world, mass // divisor) for world, mass in ray.items()])
+
+
+def _plainly_within(inner: Chain, outer: Chain) -> bool:
+    """Try to show an inclusion from the images of vertices, which spares eliminating what a step moves."""
+    if (rays := _spanning(inner)) is None:
+        return False
+    if outer.plain:
+        return all(map(project(outer).admits, rays))
+    theirs = _spanning(outer)
+    return theirs is not None and set(map(_direction, theirs)).issuperset(map(_direction, rays))
+
+
+def inhabited(engine: Engine) -> bool:
+    """Tell whether a set has a member."""
+    if isinstance(engine, LinearEngine) and engine.chain.grid.size <= FEW_WORLDS and engine.chain.closed:
+        return bool(project(engine.chain).rays())
+    return engine.member is not None
 
 
 def contains(engine: Engine, distribution: Distribution) -> bool:

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from functools import lru_cache
 from math import lcm
 from operator import mul
 from typing import NamedTuple
@@ -18,6 +19,8 @@ from exact.solve.polytope import Vector, extreme_rays, require_listable
 
 # Elimination multiplies rows, so beyond this many the redundant ones are removed first.
 _TIDY = 16
+# With at most this many worlds, vertices are quicker than LPs.
+FEW_WORLDS = 8
 
 
 class Polyhedron(NamedTuple):
@@ -35,13 +38,10 @@ class Polyhedron(NamedTuple):
 
     def rays(self) -> list[dict[int, int]]:
         """Return a multiple of each vertex of the closure."""
-        rows = ((vector, relation == "=") for vector, relation in self.rows)
-        return [
-            {world: mass for world, mass in zip(self.worlds, ray, strict=True) if mass}
-            for ray in extreme_rays(len(self.worlds), rows)
-        ]
+        small = len(self.worlds) <= FEW_WORLDS and len(self.rows) <= _TIDY
+        return list((_remembered_rays if small else _rays)(self.worlds, tuple(self.rows)))
 
-    def admits(self, ray: dict[int, int]) -> bool:
+    def admits(self, ray: Mapping[int, int]) -> bool:
         point = [ray.get(world, 0) for world in self.worlds]
         return sum(point) == sum(ray.values()) and all(
             holds(sum(map(mul, vector, point)), relation) for vector, relation in self.rows
@@ -53,15 +53,33 @@ class Polyhedron(NamedTuple):
         return Polyhedron(self.worlds, [self.rows[i] for i in kept])
 
 
-def project(chain: Chain) -> Polyhedron:
-    """Return the set that `chain` leaves. The rows may be redundant."""
+def _rays(worlds: tuple[int, ...], rows: tuple[tuple[Vector, str], ...]) -> list[dict[int, int]]:
+    rays = extreme_rays(len(worlds), ((vector, relation == "=") for vector, relation in rows))
+    return [{world: mass for world, mass in zip(worlds, ray, strict=True) if mass} for ray in rays]
+
+
+# A sweep meets the same small polytopes again and again.
+_remembered_rays = lru_cache(maxsize=1024)(_rays)
+
+
+def _sentence_rows(grid: Grid, sentence: Sentence, worlds: tuple[int, ...]) -> list[tuple[Vector, str]]:
+    def rows() -> list[tuple[Vector, str]]:
+        return [(c.vector(worlds), c.relation) for c in map(Stage(grid).constraint, sentence.assessments)]
+
+    if len(worlds) > FEW_WORLDS:
+        return rows()
+    # Hashing a sentence costs as much as its rows. The entry holds the sentence, so its id stays its own.
+    return grid.remember(("rows", id(sentence), worlds), lambda: (sentence, rows()))[1]
+
+
+def project(chain: Chain, until: int | None = None) -> Polyhedron:
+    """Return the set that `chain` leaves, or its lines before `until`. The rows may be redundant."""
     grid = chain.grid
     require_listable(grid.possible.bit_count(), grid.possible.bit_count())
-    here, polyhedron = Stage(grid), Polyhedron(grid.worlds, [])
-    for line in chain.lines:
+    polyhedron = Polyhedron(grid.worlds, [])
+    for line in chain.lines[:until]:
         if isinstance(line, Sentence):
-            constraints = map(here.constraint, line.assessments)
-            polyhedron.rows.extend((c.vector(polyhedron.worlds), c.relation) for c in constraints)
+            polyhedron.rows.extend(_sentence_rows(grid, line, polyhedron.worlds))
         elif isinstance(line, Masses | Hull):
             rows = _core_rows(line, grid) if isinstance(line, Masses) else _hull_rows(line)
             places = [grid.worlds.index(world) for world in polyhedron.worlds]

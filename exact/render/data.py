@@ -161,4 +161,5 @@ def reply_data(reply: Reply, main_file: str) -> Json:
 
 def judgement_data(judgement: Judgement) -> Json:
     names = ("id", "verdict", "expected", "scope", "evidence", "witness", "statement", "source", "remark")
-    return {name: getattr(judgement, name) for name in names}
+    hypotheses = {"hypotheses": list(map(vars, judgement.hypotheses))} if judgement.hypotheses else {}
+    return {name: getattr(judgement, name) for name in names} | hypotheses

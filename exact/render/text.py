@@ -219,6 +219,11 @@ def reply_text(reply: Reply, headings: Sequence[Heading], main_file: str) -> str
     return "\n".join(lines) + "\n"
 
 
+def _quoted(witness: str | None, only_case: bool = False) -> list[str]:
+    lines = (witness or "").splitlines()
+    return [f"| {printable(line)}" for line in lines if line.startswith("#") or not only_case]
+
+
 def judgement_text(judgement: Judgement) -> str:
     verdict = style(judgement.verdict.upper(), fg=_COLOURS.get(judgement.verdict, "yellow"), bold=True)
     labels = [each for each in (judgement.source, judgement.evidence) if each]
@@ -227,7 +232,13 @@ def judgement_text(judgement: Judgement) -> str:
     if not judgement.as_expected:
         head += style(f"   MISSED: expected {judgement.expected or 'no counterexample'}", fg="red", bold=True)
     body = [*_wrapped(judgement.statement), *map(_dim, _wrapped(f"scope: {judgement.scope}"))]
-    body += [f"| {printable(line)}" for line in (judgement.witness or "").splitlines()]
+    body += _quoted(judgement.witness)
+    for each in judgement.hypotheses:
+        status = {True: "needed", False: "not needed", None: "unsettled"}[each.needed]
+        body += [
+            *_wrapped(f"{status}: {each.text}: {each.explanation}"),
+            *_quoted(each.witness, only_case=True),
+        ]
     return "\n".join([head, *_indented([*body, *_wrapped(judgement.remark)])]) + "\n"
 
 

@@ -2,15 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from fractions import Fraction
+from math import gcd, lcm
 
 from exact.core.deadline import check_time
 from exact.core.errors import InputError
 from exact.credal.distribution import Distribution
 from exact.credal.sets import CredalSet
 from exact.logic.formulas import Sentence, probability
-from exact.logic.grid import members
+from exact.logic.grid import Grid, members
 from exact.solve.forms import Constraint, combined
 from exact.solve.lp import minimise
 
@@ -90,20 +91,32 @@ def _lexicographic_maxima(vertices: tuple[Distribution, ...]) -> tuple[Distribut
     return tuple(vertices[i] for i in members(reached))
 
 
-def world_bounds(states: Sequence[Distribution]) -> list[Sentence]:
-    """Return sentences for each world's least and greatest probability among `states`, unless trivial."""
-    grid, zero = states[0].space.grid, Fraction(0)
-    seen: dict[int, list[Fraction]] = {}
-    for state in states:
-        for world, mass in state.measure.items():
-            seen.setdefault(world, []).append(mass)
+def world_bounds(grid: Grid, states: Sequence[Mapping[int, int]]) -> list[Sentence]:
+    """Return sentences for each world's least and greatest probability among `states`, unless trivial.
+
+    Each state is a multiple of a distribution in positive integers.
+    """
+    totals = [sum(state.values()) for state in states]
+    common = lcm(*totals)
+    seen: dict[int, list[int]] = {}
+    for state, total in zip(states, totals, strict=True):
+        for world, mass in state.items():
+            seen.setdefault(world, []).append(mass * (common // total))
+
+    def bound(world: int, relation: str, mass: int) -> Sentence:
+        divisor = gcd(mass, common)
+        return grid.remember(
+            (world, relation, mass // divisor, common // divisor),
+            lambda: Sentence((probability(grid.event(world), relation, Fraction(mass, common)),)),
+        )
+
     sentences = []
     for world in grid.worlds:
         masses = seen.get(world, [])
         if len(masses) == len(states):
-            sentences.append(Sentence((probability(grid.event(world), ">=", min(masses)),)))
-        if max(masses, default=zero) < 1:
-            sentences.append(Sentence((probability(grid.event(world), "<=", max(masses, default=zero)),)))
+            sentences.append(bound(world, ">=", min(masses)))
+        if (most := max(masses, default=0)) < common:
+            sentences.append(bound(world, "<=", most))
     return sentences
 
 
@@ -121,4 +134,6 @@ def envelope(states: Iterable[Distribution]) -> CredalSet:
         raise InputError(None, "there are no states to take the envelope of", "give at least one")
     for state in listed:
         listed[0].space.require_same(state.space)
-    return CredalSet(space=listed[0].space).constrain(*world_bounds(listed))
+    return CredalSet(space=listed[0].space).constrain(
+        *world_bounds(listed[0].space.grid, [state.weights for state in listed])
+    )

@@ -8,6 +8,7 @@ from exact.core.errors import InputError, Location, Undefined, require_type, sug
 from exact.core.numbers import Symbolic
 from exact.credal.chain import Chain, Step, Taken
 from exact.credal.distribution import Distribution
+from exact.credal.inclusion import inhabited
 from exact.credal.linear import LinearEngine
 from exact.credal.point import PointEngine
 from exact.credal.sets import CredalSet, require_beliefs
@@ -76,14 +77,16 @@ def revise(
     if using in ("envelope", "cross-entropy"):
         space.require_declared(f"revision using {using}")
     # An empty set stays empty, and one distribution is its own envelope and its own representative.
-    if using != "imaging" and not isinstance(engine, PointEngine) and engine.member is not None:
+    if using != "imaging" and not isinstance(engine, PointEngine) and inhabited(engine):
         if using == "maxent":
             source = most_entropic(beliefs)
             point = source._engine.then(Taken(step, location, line))
             return beliefs._restart(point, *entries, location=location, notes=[*source._notes, *notes])
-        if states := [s for state in boundary_states(beliefs) if (s := _moved(state, step)) is not None]:
+        if states := [moved for state in boundary_states(beliefs) if (moved := step.push(state.weights)[0])]:
             notes += ["the boundary states are those of the closure"] * (not engine.chain.closed)
-            induced = LinearEngine(space, Chain(space.grid, world_bounds(states)), certifiable=False)
+            induced = LinearEngine(
+                space, Chain(space.grid, world_bounds(space.grid, states)), certifiable=False
+            )
             return beliefs._restart(induced, *entries, location=location, notes=notes)
     revised = engine.then(Taken(step, location, line))
     revised.certifiable &= using == "imaging"

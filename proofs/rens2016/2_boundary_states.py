@@ -202,7 +202,7 @@ def greatest_is_on_the_boundary(
     return boundary_gives_bounds(base, observation, "greatest")
 
 
-@claim("rens2016.lemma-1-two-atoms", source="Lemma 1", expect=PROVED)
+@claim("rens2016.lemma-1-two-atoms", source="Lemma 1", expect=PROVED, renaming="literals")
 def greatest_on_two_atoms(base=THREE_SENTENCES.where(misses_a_vertex, MISSES), observation=formulas(atoms=2)):
     """On two atoms, each world's greatest probability after revision does come from a boundary state."""
     return boundary_gives_bounds(base, observation, "greatest")
@@ -236,7 +236,7 @@ def is_2_monotone(base):
     return all(lower[a | b] + lower[a & b] >= lower[a] + lower[b] for a, b in combinations(lower, 2))
 
 
-@claim("rens2016.lemma-2-for-2-monotone", source="Left open by Lemma 2", expect=PROVED)
+@claim("rens2016.lemma-2-for-2-monotone", source="Left open by Lemma 2", expect=PROVED, renaming="literals")
 def lemma_2_on_2_monotone_cores(
     base=TWO_SENTENCES.where(is_2_monotone, "with a 2-monotone lower envelope"), observation=formulas(atoms=2)
 ):
@@ -244,7 +244,12 @@ def lemma_2_on_2_monotone_cores(
     return boundary_gives_bounds(base, observation, "least", "greatest")
 
 
-@claim("rens2016.definition-3-means-2-monotone", source="Left open by Definition 3", expect=PROVED)
+@claim(
+    "rens2016.definition-3-means-2-monotone",
+    source="Left open by Definition 3",
+    expect=PROVED,
+    renaming="literals",
+)
 def where_the_definition_works(base=TWO_SENTENCES):
     """Definition 3 has a value for every order just when the lower envelope is 2-monotone."""
     return definition_3_has_values(base) == is_2_monotone(base)

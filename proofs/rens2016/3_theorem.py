@@ -69,7 +69,9 @@ def z3_agrees(observation=formulas(atoms=2)):
     return induced.compare(images, using="z3").relation == induced.compare(images).relation
 
 
-@claim("rens2016.theorem-1-outer-bound", source="Theorem 1, right to left", expect=PROVED)
+@claim(
+    "rens2016.theorem-1-outer-bound", source="Theorem 1, right to left", expect=PROVED, renaming="literals"
+)
 def envelope_is_an_outer_bound(
     base=TWO_SENTENCES.where(definition_3_has_values, TO_THE_LETTER), observation=formulas(atoms=2)
 ):
@@ -85,7 +87,7 @@ def is_the_hull(revised, images):
     )
 
 
-@claim("rens2016.theorem-1-repaired", source="Theorem 1, repaired", expect=PROVED)
+@claim("rens2016.theorem-1-repaired", source="Theorem 1, repaired", expect=PROVED, renaming="literals")
 def revise_the_vertices(base=TWO_SENTENCES, observation=formulas(atoms=2)):
     """The revised set is the convex hull of the images of the vertices, since imaging is linear."""
     return is_the_hull(revise(base, observation), {image(vertex, observation) for vertex in base.vertices()})
