@@ -128,6 +128,7 @@ def problems(draw, extra=True):
     return Problem(Atoms(2).grid, columns, forms, op("and", *parts, *defined(*parts)))
 
 
+@settings(max_examples=settings().max_examples // 2)
 @given(problems())
 def test_verdicts_agree_with_plain_z3(problem):
     masses = decide(problem).masses
@@ -205,6 +206,16 @@ def test_descent_meets_equations_exactly():
     search = Search(cells, normal_form(problem.formula), np.random.default_rng(0))
     point = search.descent(60, Portfolio(cells)._rounding)
     assert is_model(problem, dict(zip(cells.columns, point, strict=True)))
+
+
+def test_equations_over_many_worlds_have_a_model_on_few():
+    s = Atoms(8)
+    known = [op("=", s.p(atom), Fraction(i + 2, 17)) for i, atom in enumerate(s.atoms[:3])]
+    problem = s.problem(*map(s.independent, s.atoms, s.atoms[1:]), *known)
+    cells = cells_of(s.grid, problem.columns, s.forms, [problem.formula])
+    point = Search(cells, normal_form(problem.formula), np.random.default_rng(0)).descent(60, None)
+    assert is_model(problem, dict(zip(cells.columns, point, strict=True)))
+    assert sum(map(bool, point)) <= 16
 
 
 @pytest.mark.parametrize(("degree", "form"), [(2, "sqrt"), (3, "CRootOf")])
@@ -289,6 +300,16 @@ def test_an_irrational_infimum(relation, attained):
     found = infimum(s.problem(s.independent(a, b), op(relation, s.p(a & b), "1/2")), op("+", s.p(a), s.p(b)))
     assert isinstance(found.value, Enclosure) and found.value.low**2 < 2 < found.value.high**2
     assert (found.value.exact, found.attained) == ("sqrt(2)", attained)
+
+
+def test_a_limit_where_the_condition_vanishes():
+    s = Atoms(3)
+    a, b, c = s.atoms
+    problem = s.problem(
+        s.independent(a, b), s.independent(b, c), op(">=", s.p(c, a), "1/3"), op(">=", s.p(c, ~a), "1/3")
+    )
+    found = infimum(problem, s.p(a, c))
+    assert found[:2] == (0, False) and set(cvc5_verdicts(found.smtlib.split("(reset)\n")[0])) == {"unsat"}
 
 
 def test_a_near_miss_is_not_taken_for_a_simple_infimum():

@@ -77,6 +77,12 @@ def linear(cells: Cells, name: str, preferred: Sequence[Row]) -> Coordinates:
     return Coordinates(name, ring, masses, values[0], masses, [(rows[place], total) for place in basis[1:]])
 
 
+def mentioned(cells: Cells) -> Coordinates:
+    """Return a variable for each form, widest first. Independence then defines each conjunction by its parts."""
+    widest = sorted(cells.rows.values(), key=lambda row: row.count(Fraction(0)))
+    return linear(cells, "the probabilities that are mentioned", widest)
+
+
 def chain(cells: Cells, axes: Sequence[int]) -> Coordinates:
     """Return the chain rule's conditional probabilities, taking the grid's variables in this order."""
     size, ring = len(cells.columns), _ring(len(cells.columns) - 1)

@@ -1,7 +1,7 @@
 """Runs Z3 on a script in nonlinear real arithmetic, for a limited time.
 
-Z3 can overrun its timeout by a long way, so all but brief runs are in a process of their own. That process runs this
-file, which therefore imports nothing from the package.
+Z3 looks at its timeout only now and then, so all but brief runs on short scripts are in a process that can be
+killed. That process runs this file, which therefore imports nothing from the package.
 """
 
 from __future__ import annotations
@@ -58,7 +58,7 @@ def _run(script: str, cells: int, seconds: float, options: dict[str, Any]) -> Re
 
 def run(script: str, cells: int, seconds: float, options: dict[str, Any]) -> Reply:
     """Solve a script, and read the masses `p0`, `p1`, ... of as many cells."""
-    if seconds <= BRIEF:
+    if seconds <= BRIEF and len(script) < 100_000:
         return _run(script, cells, seconds, options)
     request = json.dumps([script, cells, seconds, options])
     try:

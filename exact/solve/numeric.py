@@ -15,13 +15,13 @@ from exact.core.deadline import check_time
 from exact.logic.polynomials import Term
 from exact.solve.cells import Cells, Point
 from exact.solve.clearing import Clearing, TooLarge
-from exact.solve.coordinates import Polynomial, flint_number
+from exact.solve.coordinates import Polynomial, flint_number, mentioned
 
 Array: TypeAlias = Any
 _NOISE = 1e-11
 _STARTS = 12
 _MAX_JACOBIAN = 300_000
-_DENOMINATORS = (2, 3, 4, 6, 8, 12, 20, 50, 100, 1000, 10**4, 10**6, 10**8)
+_DENOMINATORS = (2, 3, 4, 6, 8, 12, 20, 60, 100, 1000, 10**4, 10**6, 10**8)
 
 
 def _float(number: Fraction) -> float:
@@ -130,10 +130,30 @@ class Search:
     def descent(self, steps: int, clearings: Callable[[], Iterator[Clearing]]) -> Point | None:
         if len(self.matrix) * max(self.matrix.shape) > _MAX_JACOBIAN:
             return None
+        sparse = self.size > max(64, len(self.matrix) + 1)
         for near in islice(self._descend(steps), 3):
-            if point := self.rounded(near, clearings):
+            if point := self._rounded_sparsely(near) if sparse else self.rounded(near, clearings):
                 return point
         return None
+
+    def _rounded_sparsely(self, near: Array) -> Point | None:
+        """Round on few cells. By Carathéodory's theorem, one more than there are forms gives each the same value."""
+        matrix, near = np.vstack([self.matrix, np.arange(self.size) < self.cells.worlds]), near.copy()
+        support: list[int] = []
+        for cell in range(self.size):
+            check_time()
+            support.append(cell)
+            _, sizes, directions = np.linalg.svd(matrix[:, support])
+            if len(sizes) < len(support) or sizes[-1] < _NOISE:
+                idle = directions[-1] * np.sign(directions[-1][np.argmax(abs(directions[-1]))])
+                room = np.where(idle > _NOISE, near[support] / np.maximum(idle, _NOISE), np.inf)
+                near[support] = np.maximum(near[support] - room.min() * idle, 0)
+                support.pop(np.argmin(room))
+        few = self.cells.without(set(range(self.size)) - set(support))
+        clearings = (Clearing(few, mentioned(few)) for _ in range(few.worlds > 0))
+        point = Search(few, self.formula, self.random).rounded(near[support], lambda: clearings)
+        masses = dict(zip(support, point or (), strict=False))
+        return point and [masses.get(cell, Fraction(0)) for cell in range(self.size)]
 
     def _tight(self, formula: Term, forms: Array) -> Iterator[Term]:
         """Yield the comparisons that seem to hold as equations."""
@@ -177,12 +197,18 @@ class Search:
         return None
 
 
+def _rounded(value: Fraction, denominator: int) -> Fraction:
+    """Round to a common denominator, which keeps sums short, unless the value seems to be some other fraction."""
+    simple = value.limit_denominator(min(denominator, 1000))
+    return simple if abs(simple - value) < 1e-9 else Fraction(round(value * denominator), denominator)
+
+
 def _solved(
     ring: Any, equations: list[Polynomial], near: Sequence[Fraction], denominator: int
 ) -> list[Any] | None:
     """Round variables one by one until some equation is linear, and solve that exactly."""
     variables = list(ring.gens())
-    values = [flint_number(value.limit_denominator(denominator)) for value in near]
+    values = [flint_number(_rounded(value, denominator)) for value in near]
     eliminated = []
     while equations := [equation for equation in equations if equation]:
         check_time()

@@ -19,7 +19,7 @@ from exact.solve import nlsat
 from exact.solve.algebraic import root, simplest
 from exact.solve.cells import Cells, Point, conjuncts
 from exact.solve.clearing import Clearing, Encoding, TooLarge, verbatim
-from exact.solve.coordinates import Coordinates, chain, homogeneous, linear
+from exact.solve.coordinates import Coordinates, chain, homogeneous, linear, mentioned
 from exact.solve.numeric import Search
 from exact.solve.smt import numeral
 
@@ -66,8 +66,7 @@ class Portfolio:
         if system == "cells":
             return linear(self.cells, "all the masses but one", [])
         if system == "forms":
-            widest = sorted(self.cells.rows.values(), key=lambda row: row.count(Fraction(0)))
-            return linear(self.cells, "the probabilities that are mentioned", widest)
+            return mentioned(self.cells)
         return chain(self.cells, system)
 
     def _clearing(self, system: Any) -> Clearing:
