@@ -239,6 +239,10 @@ def layers(theory=default_theories(denominator=1)):
     return len(theory.sentences) <= 2
 
 
+def decided(network=exact.networks(), seen=formulas()):
+    return exact.sources(*network).probability(seen).lower != Fraction(3, 4)
+
+
 def lopsided_domain(state=distributions().where(lambda s: s["00"] > s["11"], "leaning"), seen=formulas()):
     return state.probability(seen) != Fraction(3, 4)
 
@@ -255,6 +259,7 @@ def tried(judgement):
         (lexicographic, "worlds"),
         (theorem_1, "literals"),
         (layers, "worlds"),
+        (decided, "literals"),
         (lopsided_domain, "worlds"),
     ],
 )

@@ -8,10 +8,10 @@ from itertools import combinations, product
 from math import comb, prod
 from typing import Any
 
-from exact.claims.domains import Atoms, Domain, Reals, _fractions, over, shells, simplex, space_of
+from exact.claims.domains import Atoms, Domain, Reals, Shape, _fractions, over, shells, simplex, space_of
 from exact.core.errors import InputError
 from exact.core.numbers import Exact, rational, written
-from exact.logic.formulas import Variable
+from exact.logic.formulas import Variable, joined, takes
 from exact.logic.sources import Dependency
 from exact.logic.space import texts
 
@@ -77,10 +77,22 @@ def networks(
         graph = [own[-1] for own in families]
         return build(graph, [simplex(reals, 2)[0] for _ in range(rows(graph))])
 
+    def shape(network: Dependencies) -> Shape:
+        mask = space.grid.mask
+        return frozenset(
+            ((given & mask(takes(each.attribute, [value])), given), p)
+            for each in network
+            for setting, row in zip(product(*(v.values for v in each.given)), each.rows, strict=True)
+            for given in [
+                mask(joined("and", (takes(v, [x]) for v, x in zip(each.given, setting, strict=True))))
+            ]
+            for value, p in zip(each.attribute.values, row, strict=True)
+        )
+
     size = prod(sum(len(values) ** rows([each]) for each in own) for own in families)
     scope = f"networks {over(space)} with arrows in that order"
     real = f"all networks {over(space)} with every arrow in that order"
-    return Domain(f"{scope}, {which}", size, members, draw, symbolic, real)
+    return Domain(f"{scope}, {which}", size, members, draw, symbolic, real, space, shape)
 
 
 def _family(text: str, variables: Sequence[Variable]) -> _Family:

@@ -28,6 +28,11 @@ _SPOT_CHECK = 61
 class Broken(Exception):
     """The claim raised, so it says nothing about this case."""
 
+    def __str__(self) -> str:
+        # The case is written only now, since symbols cannot be.
+        what, *case = self.args
+        return f"{what}{''.join(map(_values, case))}"
+
 
 def described(error: BaseException) -> str:
     what = f"{error.problem}; {error.fix}" if isinstance(error, InputError) else str(error)
@@ -52,7 +57,7 @@ def result_of(claim: Claim, case: Case, watch: Watch) -> object:
     except Unknown:
         raise
     except (Exception, SystemExit) as error:
-        raise Broken(f"the claim raised {described(error)}{_values(case)}") from error
+        raise Broken(f"the claim raised {described(error)}", case) from error
     finally:
         watching.reset(token)
 

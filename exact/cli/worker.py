@@ -2,10 +2,13 @@
 
 from __future__ import annotations
 
+import gc
 import signal
 import sys
 from collections.abc import Iterator
 from contextlib import redirect_stdout
+from dataclasses import replace
+from itertools import cycle
 from time import monotonic
 from typing import TYPE_CHECKING, Any
 
@@ -22,6 +25,8 @@ Job = RunJob | CheckJob
 
 # How long a worker has to notice its own deadline, which keeps what it has worked out so far.
 _GRACE = 0.5
+# Each lane loads every claim, so more would gain little.
+_MOST_LANES = 4
 
 
 def _tasks(job: Job) -> list[Task]:
@@ -50,10 +55,35 @@ def reports(job: Job) -> Iterator[Report]:
         finally:
             worker.stop()
 
+    def in_lanes(job: CheckJob) -> Iterator[Report]:
+        from concurrent.futures import ThreadPoolExecutor
+
+        from joblib import cpu_count
+
+        alone = replace(job, options=job.options._replace(jobs=1))
+        count = min(job.options.jobs or cpu_count(), _MOST_LANES)
+        lanes = [(ThreadPoolExecutor(1), _Worker(alone)) for _ in range(count)]
+        try:
+            futures = [
+                thread.submit(worker.run, index, task, job.options.timeout)
+                for (index, task), (thread, worker) in zip(enumerate(tasks), cycle(lanes))
+            ]
+            for index, (task, future) in enumerate(zip(tasks, futures, strict=True)):
+                with progress(f"{index + 1} of {len(tasks)}: {task.label}"):
+                    report = future.result()
+                yield report
+        finally:
+            for thread, worker in lanes:
+                thread.shutdown(cancel_futures=True)
+                worker.stop()
+
+    # The bundled claims are many, short and known not to interfere, so cores take whole claims.
+    if isinstance(job, CheckJob) and not (job.paths or job.patterns or job.options.cluster):
+        return each() if job.options.jobs == 1 else in_lanes(job)
     return each()
 
 
-def _serve(job: Job, pipe: Any) -> None:
+def _serve(job: Job, pipe: Any, thresholds: tuple[int, int, int]) -> None:
     import os
     import threading
     from importlib import import_module
@@ -65,6 +95,7 @@ def _serve(job: Job, pipe: Any) -> None:
             os._exit(1)
 
     signal.signal(signal.SIGINT, signal.SIG_DFL)
+    gc.set_threshold(*thresholds)
     threading.Thread(target=follow_parent, daemon=True).start()
     tasks = _tasks(job)
     # Loading the solvers should not count against the first query.
@@ -92,19 +123,19 @@ class _Worker:
         context = get_context("spawn")
         self.pipe, theirs = context.Pipe()
         # A daemon could not start a sweep's workers.
-        self.process = context.Process(target=_serve, args=(self.job, theirs))
+        self.process = context.Process(target=_serve, args=(self.job, theirs, gc.get_threshold()))
         self.process.start()
         theirs.close()
         self.pipe.recv()
 
-    def run(self, index: int, task: Task, seconds: float) -> Report:
+    def run(self, index: int, task: Task, seconds: float | None) -> Report:
         why = "out of time"
         try:
             if self.process is None:
                 self._start()
             self.pipe.send(index)
-            until = monotonic() + seconds + _GRACE
-            while self.pipe.poll(max(0, until - monotonic())):
+            until = seconds and monotonic() + seconds + _GRACE
+            while self.pipe.poll(until and max(0, until - monotonic())):
                 report: Report | InputError | int = self.pipe.recv()
                 if isinstance(report, InputError):
                     raise report

@@ -8,6 +8,7 @@ from math import lcm
 from operator import mul
 from typing import NamedTuple
 
+from exact.core.deadline import check_time
 from exact.core.numbers import integers
 from exact.credal.chain import Chain, Stage, Step, Taken
 from exact.credal.distortion import Distortion
@@ -38,6 +39,7 @@ class Polyhedron(NamedTuple):
 
     def rays(self) -> list[dict[int, int]]:
         """Return a multiple of each vertex of the closure."""
+        check_time()
         small = len(self.worlds) <= FEW_WORLDS and len(self.rows) <= _TIDY
         return list((_remembered_rays if small else _rays)(self.worlds, tuple(self.rows)))
 
