@@ -137,12 +137,14 @@ class Worlds:
         require(label(value) in self.positions[axis], "a value is not declared")
         return self.positions[axis][value]
 
+    def cell(self, axes: Sequence[int], data: Json) -> dict[int, int]:
+        pairs = zip(axes, items(data, len(axes)), strict=True)
+        cell = {axis: self.positions[axis].get(v, -1) if type(v) is str else -1 for axis, v in pairs}
+        require(-1 not in cell.values(), "a world has a value that is not declared")
+        return cell
+
     def possible(self, *data: Json) -> list[World]:
-        worlds = []
-        for values in data:
-            pairs = zip(self.positions, items(values, len(self.names)), strict=True)
-            worlds.append(tuple(known.get(v, -1) if type(v) is str else -1 for known, v in pairs))
-            require(-1 not in worlds[-1], "a world has a value that is not declared")
+        worlds = [tuple(self.cell(range(len(self.names)), values).values()) for values in data]
         require(all(all(self.at(table, worlds)) for table in self.fact_tables), "a world breaks a fact")
         return worlds
 
@@ -186,7 +188,7 @@ class Worlds:
             stride *= len(self.values[axis])
         return strides
 
-    def at(self, table: Table, worlds: Sequence[World]) -> list[int]:
+    def at(self, table: Table, worlds: Sequence[World | dict[int, int]]) -> list[int]:
         places = [0] * len(worlds)
         for axis, stride in self.strides(table.scope).items():
             places = [place + world[axis] * stride for place, world in zip(places, worlds, strict=True)]
@@ -238,9 +240,11 @@ class Worlds:
             tables.append(Table(table.scope, [factor * cell for cell in table.cells]))
         # This lifts each world that breaks a fact to zero or above.
         lift = sum(max(map(abs, table.cells)) for table in tables)
-        near = {i for table in tables for axis in table.scope for i in self.facts_about.get(axis, ())}
-        # Fewer facts make a stronger claim, and those that share a variable with the sum are often enough.
-        for chosen in dict.fromkeys([tuple(sorted(near)), tuple(range(len(self.facts)))]):
+        axes = {axis for table in tables for axis in table.scope}
+        near = sorted({i for axis in axes for i in self.facts_about.get(axis, ())})
+        within = [i for i in near if axes.issuperset(self.fact_tables[i].scope)]
+        # Fewer facts make a stronger claim, and those about the sum's own variables are often enough.
+        for chosen in dict.fromkeys(map(tuple, (within, near, range(len(self.facts))))):
             facts = (self.fact_tables[i] for i in chosen)
             if (
                 self.least([*tables, *(Table(f.scope, [0 if c else lift for c in f.cells]) for f in facts)])
@@ -249,35 +253,39 @@ class Worlds:
                 return True
         return False
 
-    def least(self, tables: list[Table]) -> int:
-        """Return the minimum of a sum of tables, by eliminating one variable at a time."""
+    def order(self, tables: list[Table]) -> list[int]:
+        """Put the variables with the fewest neighbours first, and refuse at once what would take too long."""
         neighbours: dict[int, set[int]] = {}
-        holding: dict[int, list[int]] = {}
-        for position, table in enumerate(tables):
+        for table in tables:
             for axis in table.scope:
                 neighbours.setdefault(axis, set()).update(table.scope)
-                holding.setdefault(axis, []).append(position)
-        left, queue = dict(enumerate(tables)), sorted((len(near), axis) for axis, near in neighbours.items())
-        fresh = len(tables)
+        order, queue = [], sorted((len(near), axis) for axis, near in neighbours.items())
         while queue:
             degree, axis = heapq.heappop(queue)
-            if len(neighbours.get(axis, ())) != degree:
-                continue
+            if len(neighbours.get(axis, ())) == degree:
+                order.append(axis)
+                self.size(scope := neighbours.pop(axis))
+                for other in scope - {axis}:
+                    neighbours[other] |= scope
+                    neighbours[other].remove(axis)
+                    heapq.heappush(queue, (len(neighbours[other]), other))
+        return order
+
+    def least(self, tables: list[Table]) -> int:
+        """Return the minimum of a sum of tables, by eliminating one variable at a time."""
+        turns = {axis: turn for turn, axis in enumerate(self.order(tables))}
+        buckets: list[list[Table]] = [[] for _ in range(len(turns) + 1)]
+        for table in tables:
+            buckets[min(map(turns.__getitem__, table.scope), default=-1)].append(table)
+        for axis, bucket in zip(turns, buckets, strict=False):
             total = Table((axis,), [0] * len(self.values[axis]))
-            for table in sorted(
-                (left.pop(i) for i in holding[axis] if i in left), key=lambda t: len(t.cells)
-            ):
+            for table in sorted(bucket, key=lambda t: len(t.cells)):
                 scope = (axis, *sorted({*total.scope, *table.scope} - {axis}))
                 total = Table(scope, list(map(add, self.spread(total, scope), self.spread(table, scope))))
-            left[fresh] = Table(total.scope[1:], list(map(min, self.fibres(total.cells, axis))))
-            del neighbours[axis]
-            for other in total.scope[1:]:
-                neighbours[other].update(total.scope)
-                neighbours[other].remove(axis)
-                holding[other].append(fresh)
-                heapq.heappush(queue, (len(neighbours[other]), other))
-            fresh += 1
-        return sum(table.cells[0] for table in left.values())
+            bucket.clear()
+            rest = Table(total.scope[1:], list(map(min, self.fibres(total.cells, axis))))
+            buckets[min(map(turns.__getitem__, rest.scope), default=-1)].append(rest)
+        return sum(table.cells[0] for table in buckets[-1])
 
     def fibres(self, cells: list[Any], axis: int) -> Iterable[tuple[Any, ...]]:
         """Group the cells that differ only in `axis`, which must be the table's first variable."""
@@ -396,24 +404,75 @@ class Assessment(NamedTuple):
         return "=" not in self.relation
 
 
-class Witness:
-    """A distribution on the possible worlds, before any step."""
+class Marginal:
+    """Probabilities of the cells of some variables, as integers that sum to `total`."""
 
-    def __init__(self, problem: Problem, data: Json) -> None:
-        entries = [fields(entry, "world", "probability") for entry in items(data)]
-        self.problem, self.support = problem, problem.worlds.possible(*(world for world, _ in entries))
+    def __init__(self, worlds: Worlds, axes: Sequence[int], entries: list[list[Json]]) -> None:
+        self.axes = set(axes)
+        require(len(self.axes) == len(axes), "a marginal has a variable twice")
+        self.support = [worlds.cell(axes, values) for values, _ in entries]
         masses = [number(mass) for _, mass in entries]
         require(all(mass > 0 for mass in masses), "a witness has a probability that is not positive")
-        common = lcm(*(mass.denominator for mass in masses))
-        self.masses = [mass.numerator * (common // mass.denominator) for mass in masses]
-        require(sum(self.masses) == common, "a witness does not sum to 1")
+        self.total = lcm(*(mass.denominator for mass in masses))
+        self.masses = [mass.numerator * (self.total // mass.denominator) for mass in masses]
+        require(sum(self.masses) == self.total, "a witness does not sum to 1")
+
+    def projected(self, axes: Sequence[int], factor: int) -> dict[World, int]:
+        sums: dict[World, int] = {}
+        for cell, mass in zip(self.support, self.masses, strict=True):
+            key = tuple(cell[axis] for axis in axes)
+            sums[key] = sums.get(key, 0) + mass * factor
+        return sums
+
+
+class Witness:
+    """A distribution on the possible worlds, before any step: its worlds, or marginals along a junction tree."""
+
+    def __init__(self, problem: Problem, data: Json) -> None:
+        self.problem, worlds = problem, problem.worlds
+        self.marginals: list[Marginal] = []
+        self.holding: dict[int, list[Marginal]] = {}
+        if type(data) is list:
+            entries = [fields(entry, "world", "probability") for entry in data]
+            self.join(Marginal(worlds, range(len(worlds.names)), entries), None)
+        for each in () if type(data) is list else items(*fields(data, "marginals")):
+            names, parent, cells = fields(each, "variables", "parent", "cells")
+            entries = [items(entry, 2) for entry in items(cells)]
+            self.join(Marginal(worlds, list(map(worlds.axis, items(names))), entries), parent)
+        for table in worlds.fact_tables:
+            require(all(worlds.at(table, self.covering(table).support)), "a world breaks a fact")
         self.known: dict[tuple[int, Event], tuple[int, int]] = {}
+
+    def join(self, marginal: Marginal, parent: Json) -> None:
+        """If each marginal agrees with one earlier on all the variables seen so far, a distribution has them all."""
+        shared = [axis for axis in marginal.axes if axis in self.holding]
+        if shared or parent is not None:
+            require(
+                type(parent) is int and 0 <= parent < len(self.marginals), "a parent is no earlier marginal"
+            )
+            other = self.marginals[parent]
+            require(other.axes.issuperset(shared), "the marginals form no junction tree")
+            agree = marginal.projected(shared, other.total) == other.projected(shared, marginal.total)
+            require(agree, "two marginals disagree")
+        self.marginals.append(marginal)
+        for axis in marginal.axes:
+            self.holding.setdefault(axis, []).append(marginal)
+
+    def covering(self, table: Table) -> Marginal:
+        for marginal in self.holding.get(table.scope[0], ()) if table.scope else self.marginals:
+            if marginal.axes.issuperset(table.scope):
+                return marginal
+        raise TooLarge("no marginal has all the variables of an event")
 
     def mass(self, stage: int, event: Event) -> tuple[int, int]:
         if (stage, event) not in self.known:
             table = self.problem.pulled(stage, event)
-            cells = self.problem.worlds.at(table, self.support)
-            self.known[stage, event] = sum(map(mul, self.masses, cells)), table.denominator
+            marginal = self.covering(table)
+            cells = self.problem.worlds.at(table, marginal.support)
+            self.known[stage, event] = (
+                sum(map(mul, marginal.masses, cells)),
+                table.denominator * marginal.total,
+            )
         return self.known[stage, event]
 
     def expectation(self, stage: int, gamble: Gamble, given: Event) -> Fraction:

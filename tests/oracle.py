@@ -1,6 +1,6 @@
 """Random worksheets, and what they mean by the definitions. This shares no code with the product."""
 
-from contextlib import nullcontext
+from contextlib import ExitStack, contextmanager
 from fractions import Fraction
 from functools import partial
 from itertools import product
@@ -298,8 +298,20 @@ def models(draw, shapes=SHAPES, numbers=ORDINARY, steps=True, strict=True, most=
     return model
 
 
+@contextmanager
 def worlds_by(source):
-    """Make even a small space's worlds come from "search", rather than from "listing"."""
-    return (
-        patch("exact.logic.space.Grid", partial(Grid, listed=False)) if source == "search" else nullcontext()
-    )
+    """Make even a small space's columns come from "search", a "tree" or listed "parts", rather than "listing"."""
+    settings = {
+        "search": {
+            "solve.layout.FEW_WORLDS": 1,
+            "solve.layout.MANY_WORLDS": 1,
+            "solve.cliques.MAX_CLIQUE": 0,
+        },
+        "tree": {"solve.layout.FEW_WORLDS": 1, "solve.junction._STRIDE": 1, "solve.junction._MARGIN": 0},
+    }.get(source, {})
+    if source != "listing":
+        settings |= {"logic.space.Grid": partial(Grid, listed=False), "credal.certificates._FEW_VALUES": 0}
+    with ExitStack() as stack:
+        for name, value in settings.items():
+            stack.enter_context(patch(f"exact.{name}", value))
+        yield

@@ -9,9 +9,9 @@ from unittest.mock import patch
 import pytest
 import z3
 from conftest import ROOT
-from hypothesis import given, note, settings
+from hypothesis import assume, given, note, settings
 from hypothesis import strategies as st
-from oracle import SHAPES, linear, models, satisfiable
+from oracle import SHAPES, linear, models
 from test_checker import changed
 
 from exact import CredalSet, InputError, NoAnswer, Unknown, Worksheet, best, most_entropic, time_limit
@@ -23,12 +23,20 @@ RELATIONS = {"<": operator.lt, "<=": operator.le, "=": operator.eq, "!=": operat
 JOINS = {"and": z3.And, "or": z3.Or, "->": z3.Implies, "<->": operator.eq, "xor": z3.Xor}
 
 
+def satisfiable(*conditions):
+    solver = z3.Solver()
+    solver.set(timeout=2000)
+    result = solver.check(*conditions)
+    assume(result != z3.unknown)
+    return result == z3.sat
+
+
 def quantity(model, draw, mass, presupposed, depth):
     if not depth or draw(st.booleans()):
         leaf = model.quantity(draw)
-        bottom = model.total(mass, list(leaf.values))
+        bottom = z3.RealVal(0) + model.total(mass, list(leaf.payoff))
         presupposed.append(bottom > 0)
-        return leaf.text, linear((c, mass[w]) for w, c in leaf.values.items()) / bottom
+        return leaf.text, linear((c, mass[w]) for w, c in leaf.payoff.items()) / bottom
     (a, x), (b, y) = (quantity(model, draw, mass, presupposed, depth - 1) for _ in range(2))
     sign = draw(st.sampled_from("*/-"))
     presupposed += [y != 0] * (sign == "/")
@@ -117,12 +125,10 @@ def test_an_irrational_witness_has_a_closed_form(shell):
 
 
 def test_an_enclosure_is_not_taken_for_a_number():
+    acts = {"x": "[a]", "y": "1/2"}
     with pytest.raises(Unknown):
-        best(CredalSet("P(a)^2 = 1/2"), "maximin", acts={"x": "[a]", "y": "1/2"})
-    with pytest.raises(Unknown):
-        best(
-            most_entropic(CredalSet("P(b | a) = 0.9", atoms="a b")), "maximin", acts={"x": "[a]", "y": "1/2"}
-        )
+        best(CredalSet("P(a)^2 <= 1/2"), "maximax", acts=acts)
+    assert list(best(most_entropic(CredalSet("P(b | a) = 0.9", atoms="a b")), "maximin", acts=acts)) == ["y"]
 
 
 @pytest.mark.parametrize("k", [4, 5])

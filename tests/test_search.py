@@ -14,17 +14,17 @@ from exact.solve.sat import Solver, descend, holds, lightest_hitting_set
 
 
 @given(models(SHAPES + LARGE_SHAPES, EXTREME, most=14), st.data())
-def test_search_agrees_with_listing(model, data):
+def test_all_sources_of_columns_agree(model, data):
     model.lines = [line for line in model.lines if not isinstance(line, Step) or " to " not in line.text]
     sentence = model.sentence(data.draw).text
     queries = [model.quantity(data.draw).text, "consistent", f"entails {sentence}", f"possible {sentence}"]
     note(f"{model.text}{queries}")
     answers = []
-    for source in ("listing", "search"):
+    for source in ("listing", "search", "tree", "parts"):
         with worlds_by(source):
             replies = Worksheet(model.text, queries=queries).replies()
             answers.append([(getattr(r.value, "reason", str(r.value)), r.evidence) for r in replies])
-    assert answers[0] == answers[1]
+    assert answers[1:] == answers[:1] * 3
 
 
 @given(models(SHAPES + LARGE_SHAPES, most=1), st.data())

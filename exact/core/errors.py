@@ -60,6 +60,8 @@ class Unknown(NoAnswer):
     """Time ran out, or the question is beyond a stated limit."""
 
     reason = "unknown"
+    # What was proven before then: a lower bound on a minimum, or an interval that holds some bounds.
+    proven: Any = None
 
 
 def printable(text: str) -> str:

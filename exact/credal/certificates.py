@@ -15,8 +15,12 @@ from exact.logic.grid import Grid
 from exact.logic.nonlinear import formula_of
 from exact.logic.polynomials import Term
 from exact.solve.forms import Measure, primitive
+from exact.solve.marginals import Marginal, Marginals
 
 Json = dict[str, Any]
+
+# A witness with no more values than this is written as its worlds.
+_FEW_VALUES = 5000
 
 
 class Backing:
@@ -127,7 +131,18 @@ def question_json(kind: str, sentence: Sentence | Polynomial, value: bool) -> Js
     return {"kind": kind, "sentence": sentence_json(sentence), "value": value}
 
 
-def witness_json(grid: Grid, measure: Measure) -> list[Json]:
+def _marginal_json(grid: Grid, table: Marginal) -> Json:
+    variables = [grid.variables[axis] for axis in table.axes]
+    rows = (
+        [v.values[i] for v, i in zip(variables, row, strict=True)] for row in table.coordinates(grid.shape)
+    )
+    cells = [[row, written(p)] for row, p in zip(rows, table.cells.values(), strict=True)]
+    return {"variables": [v.name for v in variables], "parent": table.parent, "cells": cells}
+
+
+def witness_json(grid: Grid, measure: Measure) -> list[Json] | Json:
+    if isinstance(measure, Marginals) and measure.extent > _FEW_VALUES and len(measure.tables) > 2:
+        return {"marginals": [_marginal_json(grid, table) for table in measure.tables]}
     total = sum(measure.values())
     return [
         {"world": grid.values(world), "probability": written(mass / total)}

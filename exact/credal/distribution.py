@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from fractions import Fraction
 from functools import cached_property
 
@@ -130,6 +130,20 @@ class Distribution:
 
     def __repr__(self) -> str:
         return f"<Distribution {self}>"
+
+
+class Unlisted(Distribution):
+    """A witness whose worlds are found only if they are asked for. Writing them takes up to `extent` values."""
+
+    def __init__(self, space: Space, listed: Callable[[], Distribution], extent: int) -> None:
+        self.space, self._listed, self.extent = space, listed, extent
+
+    @cached_property
+    def masses(self) -> Mapping[int, Real]:  # type: ignore[override]
+        return self._listed().masses
+
+    def __reduce__(self) -> tuple[object, ...]:
+        return Distribution.of, (self.space, self.masses)
 
 
 def _may_be_positive(mass: Fraction) -> bool:

@@ -5,21 +5,25 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from fractions import Fraction
 from functools import cached_property
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from exact.core.numbers import written
 from exact.credal.answers import Bounds
 from exact.credal.certificates import Json, event_json, gamble_json, multipliers_json, witness_json
 from exact.credal.chain import Chain, Line
-from exact.credal.distribution import Distribution
+from exact.credal.distribution import Distribution, Unlisted
 from exact.credal.engine import Engine
 from exact.logic.formulas import TRUE, Event, Gamble, Hull, Independence, indicator, negated
 from exact.logic.space import Space
 from exact.logic.writing import event_text, sentence_text
 from exact.solve import lp
 from exact.solve.forms import Constraint, Measure, combined, whole
+from exact.solve.marginals import Marginals
 from exact.solve.program import Columns
 from exact.solve.simplex import Outcome
+
+if TYPE_CHECKING:
+    from exact.solve.layout import Layout
 
 
 class End(NamedTuple):
@@ -85,13 +89,28 @@ class LinearEngine(Engine):
 
         return search_of(self.chain.grid)
 
+    @cached_property
+    def _layout(self) -> Layout | None:
+        """Without an ontology's reasoner, worlds that are too many to list can be split up."""
+        grid = self.chain.grid
+        if grid.listed or grid.ontology.roles or grid.ontology.has_assertions:
+            return None
+        from exact.solve.layout import layout_of
+
+        return layout_of(grid)
+
     def find(self, constraints: Sequence[Constraint]) -> Outcome:
+        if self._layout:
+            return self._layout.find(constraints)
         outcome = lp.find(constraints, self._columns, self._hint)
         self._hint = outcome.measure or self._hint
         return outcome
 
     def distribution(self, measure: Measure) -> Distribution:
-        return Distribution.normalised(self.space, self.stage.push(whole(measure))[0])
+        def masses() -> Distribution:
+            return Distribution.normalised(self.space, self.stage.push(whole(measure))[0])
+
+        return Unlisted(self.space, masses, measure.extent) if isinstance(measure, Marginals) else masses()
 
     def bounds(self, gamble: Gamble, given: Event) -> Bounds:
         member = self._member_allowing(given)
@@ -119,7 +138,11 @@ class LinearEngine(Engine):
     def _least(self, gamble: Gamble, given: Event, member: Measure | None) -> End:
         objective, unit = self.stage.form(gamble, given), self.stage.form(indicator(given))
         constraints = self.chain.constraints
-        optimum = lp.minimise(objective, unit, constraints, self._columns, self._hint)
+        optimum = (
+            self._layout.minimise(objective, unit, constraints)
+            if self._layout
+            else lp.minimise(objective, unit, constraints, self._columns, self._hint)
+        )
         if optimum is None:
             raise self.no_answer(given)
         value, self._hint, multipliers = optimum

@@ -15,7 +15,7 @@ from math import prod
 from time import monotonic
 from typing import TYPE_CHECKING, Any, NoReturn, cast
 
-from exact.core.deadline import check_time, time_limit
+from exact.core.deadline import check_time, time_left, time_limit
 from exact.core.errors import Inconsistent, InputError, NoAnswer, Undefined, Unknown
 from exact.core.numbers import Enclosure, Real, ends
 from exact.credal.answers import Bounds, Decision
@@ -293,7 +293,9 @@ class PolynomialEngine(Engine):
 
         lowering = _Lowering()
         problem, term = defined._problem(lowering), lowering.term(quantity, self.stage)
-        low, high = (infimum(problem, each) for each in (term, Term("*", (constant(-1), term))))
+        with time_limit(time_left() / 2):
+            low = infimum(problem, term)
+        high = infimum(problem, Term("*", (constant(-1), term)))
         if low is None or high is None:
             raise Unknown("a fault in exact, to be reported: the solver contradicts itself")
         open_ends = [None if end.attained is None else not end.attained for end in (low, high)]

@@ -10,6 +10,7 @@ from exact.core.numbers import Exact, exactly, written
 from exact.credal import transcript
 from exact.credal.answers import Bounds
 from exact.credal.distribution import Distribution
+from exact.credal.point import PointEngine
 from exact.credal.sets import CredalSet, require_beliefs
 from exact.decision.rules import Best, Choices, decide, require_rule
 from exact.defaults.individuals import about, individuals
@@ -21,6 +22,7 @@ from exact.logic.writing import gamble_text, name_text, value_text
 class _Acts:
     def __init__(self, beliefs: CredalSet, acts: Mapping[str, Gamble]) -> None:
         self.engine, self.acts = beliefs._held, acts
+        self.precise = isinstance(self.engine, PointEngine)
         self.bounds: Mapping[str, Bounds] = {
             name: self.engine.bounds(act, TRUE) for name, act in acts.items()
         }
@@ -51,6 +53,8 @@ class _Acts:
 
 class _Individuals:
     """Nothing ties one individual's distribution to another's, so their intervals say all."""
+
+    precise = False
 
     def __init__(self, beliefs: CredalSet, utility: Gamble, names: Iterable[str]) -> None:
         bounds = {}

@@ -11,7 +11,7 @@ from fractions import Fraction
 from typing import NamedTuple, Protocol
 
 from exact.core.errors import InputError, Location, suggestion
-from exact.core.numbers import Exact, exactly, rational, written
+from exact.core.numbers import Exact, ends, exactly, rational, written
 from exact.credal.answers import Answer, Bounds
 from exact.credal.distribution import Distribution
 
@@ -65,6 +65,8 @@ class Choices(Protocol):
     """What the rules need to know of some choices."""
 
     bounds: Mapping[str, Bounds]
+    # Whether there is just one distribution.
+    precise: bool
 
     def shortfall(self, name: str, rival: str) -> Fraction:
         """Return the most by which the rival's expectation may exceed this one's."""
@@ -87,10 +89,10 @@ def require_rule(name: str, weight: Exact | None, location: Location | None = No
 
 def decide(choices: Choices, rule: str, weight: Fraction | None) -> tuple[Option, ...]:
     bounds = choices.bounds
-    if rule in ("maximal", "e-admissible") or not all(
-        isinstance(e, Fraction) for b in bounds.values() for e in b
+    if rule in ("maximal", "e-admissible") or (
+        choices.precise and not all(isinstance(e, Fraction) for b in bounds.values() for e in b)
     ):
-        # Only a set with one member has irrational bounds, and there every rule is this one.
+        # In a set with one member every rule is this one, which needs no exact value.
         verdicts = {name: _undominated(choices, name, rule == "e-admissible") for name in bounds}
     elif rule == "interval":
         verdicts = _by_intervals(bounds)
@@ -136,7 +138,7 @@ def _by_intervals(bounds: Mapping[str, Bounds]) -> dict[str, Verdict]:
 
 def _undominated(choices: Choices, name: str, at_once: bool) -> Verdict:
     rivals = sorted(
-        choices.bounds.keys() - {name}, key=lambda rival: (-exactly(choices.bounds[rival].lower), rival)
+        choices.bounds.keys() - {name}, key=lambda rival: (-ends(choices.bounds[rival].lower)[0], rival)
     )
     where = choices.can_match(name, rivals) if at_once else False
     if where is not False:

@@ -9,7 +9,8 @@ from exact.logic.syntax import Node, Parser, lines_of
 _IN_EVENTS = {">": "->", "-": "not", "v": "or"}
 
 
-def read_prsat(text: str, file: str) -> Iterator[Node]:
+def read_prsat(text: str, file: str) -> Iterator[tuple[str, tuple[Node, ...]]]:
+    """Yield worksheet statements, each as its keyword and its parts."""
     for number, line in enumerate(lines_of(text), 1):
         parser = Parser(line.partition("%")[0], file, number)
         if not parser.done:
@@ -17,7 +18,7 @@ def read_prsat(text: str, file: str) -> Iterator[Node]:
             constraint = parser.expression()
             parser.finish()
             # Even one conditional compared with a number needs its condition to be possible.
-            yield Node("presupposing", "", constraint.location, (constraint,))
+            yield "sentence", (Node("presupposing", "", constraint.location, (constraint,)),)
 
 
 def _respelt(tokens: list[Node]) -> Iterator[Node]:

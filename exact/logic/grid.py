@@ -20,6 +20,7 @@ Region: TypeAlias = Any
 
 MAX_WORLDS = 2**22
 MAX_VARIABLES = 50_000
+_DIGITS = bytes.maketrans(b"\0\1", b"01")
 
 
 def evaluate(event: Event, leaf: Callable[[Event], int], everything: int) -> int:
@@ -78,8 +79,9 @@ class Grid:
         self.axes = {variable.name: axis for axis, variable in enumerate(variables)}
         # A world's quotient by `size` has a bit for each restriction that has been asked about.
         self.restrictions: dict[Event, int] = {}
+        self._scopes: dict[Event, tuple[int, ...]] = {}
         self._memory: dict[Hashable, Any] = {}
-        self._capacity = min(100_000, 2**31 // self.size) if self.listed else 200_000
+        self._capacity = min(100_000, 2**31 // self.size) if self.listed else 2_000_000
 
     def __reduce__(self) -> tuple[object, ...]:
         return Grid, (self.variables, self.facts, self.ontology, self.individual, self.listed)
@@ -87,6 +89,12 @@ class Grid:
     @cached_property
     def strides(self) -> tuple[int, ...]:
         return tuple(accumulate(reversed(self.shape), mul, initial=1))[-2::-1]
+
+    def scope(self, event: Event) -> tuple[int, ...]:
+        """Return the variables that an event mentions."""
+        if event not in self._scopes:
+            self._scopes[event] = tuple(sorted(self.axes[name] for name in variables_of(event)))
+        return self._scopes[event]
 
     def part(self, axes: Sequence[int]) -> Grid:
         """Return the worlds of just some variables, under the facts that mention no others."""
@@ -203,6 +211,8 @@ class Grid:
         return [world // stride % size for stride, size in zip(self.strides, self.shape, strict=True)]
 
     def at(self, coordinates: Sequence[int]) -> int:
+        if self.shape and not self.separator:
+            return int(bytes(coordinates).translate(_DIGITS), 2)
         return sum(compress(map(mul, coordinates, self.strides), coordinates))
 
     def values(self, world: int) -> list[str]:

@@ -78,8 +78,13 @@ class LocalImaging(Step):
             rest = assuming(event, {v.name: value for v, value in zip(moved, values, strict=True)})
             where = joined("and", (takes(v, [value]) for v, value in zip(moved, values, strict=True)))
             cases[rest] = cases.get(rest, 0) | part.mask(where)
+        # These always hold. They keep all the variables in one clique, where the checker will look for them.
+        spanned = [
+            takes(v, v.values)
+            for v in map(self.grid.variables.__getitem__, sorted({*self.axes, *self.grid.scope(event)}))
+        ]
         return combined(
-            (share, {joined("and", (formula_for(part, origin), rest)): ONE})
+            (share, {joined("and", (formula_for(part, origin), rest, *spanned)): ONE})
             for rest, mask in cases.items()
             if mask and rest != FALSE
             for origin, share in self.inner.pull({mask: ONE}).items()

@@ -5,10 +5,11 @@ Two names may be of one thing, unless they are stated to differ.
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from functools import partial
 from itertools import combinations
 
+from exact.core.groups import linked
 from exact.logic.formulas import Event, Role
 from exact.logic.ontology import Ontology
 from exact.solve.description import Place, Reasoner, active
@@ -16,17 +17,6 @@ from exact.solve.encoding import Element
 from exact.solve.sat import Clause, Model, Solver
 
 Pair = tuple[str, str]
-
-
-def linked(names: Iterable[str], pairs: Iterable[Pair]) -> dict[str, list[str]]:
-    """Return the group of each name, where a pair puts two names in one group."""
-    groups = {name: [name] for name in names}
-    for first, second in pairs:
-        small, large = sorted((groups[first], groups[second]), key=len)
-        if small is not large:
-            large += small
-            groups.update(dict.fromkeys(small, large))
-    return groups
 
 
 def related(ontology: Ontology) -> dict[str, list[str]]:

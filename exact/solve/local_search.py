@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from exact.core.deadline import check_time
-from exact.logic.formulas import Event, conjuncts, variables_of
+from exact.logic.formulas import Event, conjuncts
 from exact.logic.grid import Grid
 from exact.solve.tables import Array, unpacked
 
@@ -25,13 +25,9 @@ class Local(NamedTuple):
     table: Array
 
 
-def scope_of(grid: Grid, event: Event) -> tuple[int, ...]:
-    return grid.remember(("scope", event), lambda: tuple(sorted(grid.axes[x] for x in variables_of(event))))
-
-
 def local(grid: Grid, event: Event) -> Local:
     def build() -> Local:
-        axes = scope_of(grid, event)
+        axes = grid.scope(event)
         part = Grid([grid.variables[axis] for axis in axes])
         return Local(axes, unpacked(part.mask(event), part.size))
 
@@ -40,10 +36,10 @@ def local(grid: Grid, event: Event) -> Local:
 
 def landscape(grid: Grid, events: Sequence[Event]) -> Landscape | None:
     """Return None if no variable can change, or if a table would be too large."""
-    moving = {axis for event in events for axis in scope_of(grid, event)}
+    moving = {axis for event in events for axis in grid.scope(event)}
     about = grid.remember("facts by variable", lambda: _facts_by_variable(grid))
     facts = list(dict.fromkeys(fact for axis in sorted(moving) for fact in about.get(axis, ())))
-    if not moving or any(prod(grid.shape[a] for a in scope_of(grid, e)) > _WIDEST for e in (*events, *facts)):
+    if not moving or any(prod(grid.shape[a] for a in grid.scope(e)) > _WIDEST for e in (*events, *facts)):
         return None
     return Landscape(grid, [local(grid, event) for event in (*events, *facts)], len(events), sorted(moving))
 
@@ -52,7 +48,7 @@ def _facts_by_variable(grid: Grid) -> dict[int, list[Event]]:
     about: dict[int, list[Event]] = {}
     for event, _ in grid.facts:
         for part in conjuncts(event):
-            for axis in scope_of(grid, part):
+            for axis in grid.scope(part):
                 about.setdefault(axis, []).append(part)
     return about
 

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from exact.core.numbers import integers
 from exact.logic.grid import Region, members
 from exact.solve.forms import Constraint, Form, Measure
-from exact.solve.program import Basis, Columns, Listed, Program, Row
+from exact.solve.program import Basis, Cells, Columns, Listed, Program, Row
 from exact.solve.simplex import Outcome, simplex
 
 # With at most this many rows on a few columns, exact pivots beat starting HiGHS.
@@ -32,7 +32,9 @@ class Conflict(NamedTuple):
     without: list[Measure]
 
 
-def find(constraints: Sequence[Constraint], allowed: int | Columns, hint: Iterable[int] = ()) -> Outcome:
+def find(
+    constraints: Sequence[Constraint], allowed: int | Columns | Cells, hint: Iterable[int] = ()
+) -> Outcome:
     """Return a measure on the `allowed` columns that meets all the constraints, strict ones included.
 
     If there is none, the sum of multiplier times form is nowhere positive, although it gives
@@ -48,7 +50,7 @@ def minimise(
     objective: Form,
     unit: Form,
     constraints: Sequence[Constraint],
-    allowed: int | Columns,
+    allowed: int | Columns | Cells,
     hint: Iterable[int] = (),
 ) -> Optimum | None:
     """Minimise `objective` where `unit` is 1, reading strict constraints as weak. It must be bounded."""
@@ -121,9 +123,15 @@ def minimal_conflict(
 
 
 def _solve(
-    cost: Mapping[Region, int], rows: Sequence[Row], allowed: int | Columns, hint: Iterable[int]
+    cost: Mapping[Region, int], rows: Sequence[Row], allowed: int | Columns | Cells, hint: Iterable[int]
 ) -> Outcome:
     """Where few of many rows matter, as in the core of a lower probability, add them only when broken."""
+    if hasattr(allowed, "program"):
+        from exact.solve.proposal import propose_at_once
+
+        program = allowed.program(cost, rows)
+        measure, duals = simplex(program, propose_at_once(program))
+        return Outcome(measure, duals[: len(rows)])
     source = Listed(allowed) if isinstance(allowed, int) else allowed
     columns = source.prepare(chain(cost, *(row.terms for row in rows)), hint)
     if not source.crowded(len(rows)):

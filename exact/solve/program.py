@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, NamedTuple, Protocol
 from exact.logic.grid import Region, members
 
 if TYPE_CHECKING:
+    from exact.solve.sparse import SparseProgram
     from exact.solve.tables import Array
 
 # Up to this many columns are simply listed.
@@ -48,6 +49,12 @@ class Columns(Protocol):
 
     def crowded(self, rows: int) -> bool:
         """Tell whether so many rows are better added only when a solution breaks them."""
+
+
+class Cells(Protocol):
+    """A source of columns that are no worlds, and so come with rows of their own."""
+
+    def program(self, cost: Mapping[Region, int], rows: Sequence[Row]) -> SparseProgram: ...
 
 
 class Listed:
@@ -94,7 +101,7 @@ class Program:
     """Minimise `cost` over non-negative masses on the columns of `source`, subject to `rows`."""
 
     def __init__(self, cost: Mapping[Region, int], rows: Sequence[Row], source: Columns) -> None:
-        self.rows, self.source = rows, source
+        self.rows, self.source, self.few = rows, source, source.few
         self.has_cost = bool(cost)
         # The first table is that of all columns. A table that is mostly ones is replaced by its
         # complement, which makes the matrix sparse, and HiGHS twice as fast.

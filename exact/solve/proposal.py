@@ -2,18 +2,21 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from itertools import chain
+from typing import Any
 
 import highspy
 import numpy as np
 
 from exact.core.deadline import check_time, time_left
-from exact.solve.program import Basis, Program
+from exact.solve.program import Basis, Program, Row
+from exact.solve.sparse import SparseProgram
 
 _TOLERANCE = 1e-9
 _PENALTY = 100.0
 _INFINITY = highspy.kHighsInf
-_OPTIONS = {
+_OPTIONS: dict[str, object] = {
     "output_flag": False,
     "presolve": "off",
     "threads": 1,
@@ -37,6 +40,63 @@ def propose(program: Program, hint: Iterable[int]) -> Basis:
     return master.basis()
 
 
+def propose_at_once(program: SparseProgram) -> Basis:
+    """The same, where all the columns are at hand."""
+    highs, rows, width = _highs(simplex_strategy=1), program.rows, len(program.columns)
+    costs = np.zeros(width)
+    costs[list(program.cost)] = [value / program.sizes[-1] for value in program.cost.values()]
+    highs.addCols(width, costs, np.zeros(width), np.full(width, _INFINITY), 0, [], [], [])
+    pairs = list(zip(rows, program.sizes, strict=False))
+    lower = np.array([min(row.bound, size << 20) / size for row, size in pairs])
+    upper = np.where([row.equality for row in rows], lower, _INFINITY)
+    starts = np.cumsum([0, *(len(row.terms) for row in rows)])
+    columns = np.fromiter(chain.from_iterable(row.terms for row in rows), np.int32)
+    values = np.array([value / size for row, size in pairs for value in row.terms.values()])
+    highs.addRows(len(rows), lower, upper, len(values), starts[:-1], columns, values)
+    elastic: list[int] = []
+    if not _run(highs):
+        highs.changeColsCost(width, np.arange(width), np.zeros(width))
+        elastic = _add_elastic(highs, rows, 1.0)
+        _run(highs)
+    basic = _basic(highs)
+    loose = {-1 - j if j < 0 else elastic[j - width] for j in basic if not 0 <= j < width}
+    chosen = [j for j in basic if 0 <= j < width]
+    if not (program.has_cost or elastic):
+        # No multipliers are needed, so the many basic columns without mass can go.
+        masses = highs.getSolution().col_value
+        chosen = [j for j in chosen if masses[j] > _TOLERANCE**1.5]
+    return Basis(chosen, [i for i in range(len(rows)) if i not in loose])
+
+
+def _highs(**options: object) -> Any:
+    highs = highspy.Highs()
+    for option, value in (_OPTIONS | options).items():
+        highs.setOptionValue(option, value)
+    return highs
+
+
+def _add_elastic(highs: Any, rows: Sequence[Row], price: float) -> list[int]:
+    """Add a column for each way to violate a row, and return each one's row."""
+    elastic = [*range(len(rows)), *(i for i, row in enumerate(rows) if row.equality)]
+    count = len(elastic)
+    signs, zeros = np.where(np.arange(count) < len(rows), 1.0, -1.0), np.zeros(count)
+    highs.addCols(count, zeros + price, zeros, zeros + _INFINITY, count, np.arange(count), elastic, signs)
+    return elastic
+
+
+def _run(highs: Any) -> bool:
+    check_time()
+    highs.setOptionValue("time_limit", highs.getRunTime() + time_left())
+    highs.run()
+    return bool(highs.getModelStatus() == highspy.HighsModelStatus.kOptimal)
+
+
+def _basic(highs: Any) -> list[int]:
+    """HiGHS writes the slack of row i as -1 - i."""
+    status, basic = highs.getBasicVariables()
+    return list(basic.tolist()) if status == highspy.HighsStatus.kOk else []
+
+
 class _Master:
     """The program on some of its columns. Each row may be violated, at a price.
 
@@ -49,21 +109,13 @@ class _Master:
         for i, (line, size) in enumerate(zip(program.lines, program.sizes, strict=True)):
             for table, coefficient in line.items():
                 self.matrix[i, table] = coefficient / size
-        self.highs = highspy.Highs()
-        for option, value in _OPTIONS.items():
-            self.highs.setOptionValue(option, value)
+        self.highs = _highs()
         bounds = [min(row.bound, size) / size for row, size in zip(program.rows, program.sizes, strict=False)]
         upper = [
             bound if row.equality else _INFINITY for row, bound in zip(program.rows, bounds, strict=True)
         ]
         self.highs.addRows(self.height + 1, np.array([*bounds, 0]), np.array([*upper, 0]), 0, [], [], [])
-        self.elastic = [*range(self.height), *(i for i, row in enumerate(program.rows) if row.equality)]
-        count = len(self.elastic)
-        signs = np.where(np.arange(count) < self.height, 1.0, -1.0)
-        zeros = np.zeros(count)
-        self.highs.addCols(
-            count, zeros, zeros, zeros + _INFINITY, count, np.arange(count), self.elastic, signs
-        )
+        self.elastic = _add_elastic(self.highs, program.rows, 0.0)
         self.costs = [self.matrix[-1, 0]]
         self.weight = 0.0
         self._append(np.append(self.matrix[:-1, 0], -1.0)[None, :], np.zeros(1))
@@ -102,10 +154,7 @@ class _Master:
         costs = np.append(np.full(len(self.elastic), penalty), np.array(self.costs) * weight)
         self.highs.changeColsCost(len(costs), np.arange(len(costs)), costs)
         while True:
-            check_time()
-            self.highs.setOptionValue("time_limit", self.highs.getRunTime() + time_left())
-            self.highs.run()
-            if self.highs.getModelStatus() != highspy.HighsModelStatus.kOptimal:
+            if not _run(self.highs):
                 return False
             if not weight and self.feasible():
                 return True
@@ -123,11 +172,8 @@ class _Master:
         self.highs.changeColsBounds(count, np.arange(count), np.zeros(count), np.zeros(count))
 
     def basis(self) -> Basis:
-        status, basic = self.highs.getBasicVariables()
-        if status != highspy.HighsStatus.kOk:
-            return Basis([], [])
-        # HiGHS writes the slack of row i as -1 - i. A violated row is as loose as a slack one.
-        first = len(self.elastic) + 1
-        loose = {-1 - j if j < 0 else self.elastic[j] for j in basic.tolist() if j < first - 1}
-        columns = [self.columns[j - first] for j in basic.tolist() if j >= first]
+        basic, first = _basic(self.highs), len(self.elastic) + 1
+        # A violated row is as loose as a slack one.
+        loose = {-1 - j if j < 0 else self.elastic[j] for j in basic if j < first - 1}
+        columns = [self.columns[j - first] for j in basic if j >= first]
         return Basis(columns, [i for i in range(self.height) if i not in loose])

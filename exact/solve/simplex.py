@@ -9,11 +9,13 @@ from __future__ import annotations
 from collections.abc import Sequence
 from fractions import Fraction
 from operator import mul
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from exact.core.deadline import check_time
+from exact.solve.forms import Measure
 from exact.solve.matrices import Square, independent
 from exact.solve.program import Basis, Program
+from exact.solve.sparse import Column, Factorisation, SparseProgram
 
 # After this many pivots without progress, Bland's rule takes over, which cannot cycle.
 _PATIENCE = 40
@@ -22,23 +24,22 @@ _PATIENCE = 40
 class Outcome(NamedTuple):
     """An optimum with its multipliers; or, without a measure, multipliers that refute the rows."""
 
-    measure: dict[int, Fraction] | None
+    measure: Measure | None
     multipliers: list[Fraction]
 
 
-def simplex(program: Program, start: Basis, hint: Sequence[int] = ()) -> Outcome:
-    return _Simplex(program, start, hint).run()
+def simplex(program: Program | SparseProgram, start: Basis, hint: Sequence[int] = ()) -> Outcome:
+    return (_Simplex if isinstance(program, Program) else _SparseSimplex)(program, start, hint).run()
 
 
 class _Simplex:
     """Variables are numbered: first each row's slack, then the columns in the order they were met."""
 
-    def __init__(self, program: Program, start: Basis, hint: Sequence[int]) -> None:
+    def __init__(self, program: Any, start: Basis, hint: Sequence[int]) -> None:
         self.program, self.height = program, len(program.rows)
-        few = program.source.few
-        self.complete = few is not None
-        self.pool = [*start.columns, *hint] if few is None else few
-        self.entries = program.entries(self.pool)
+        self.complete = program.few is not None
+        self.pool = program.few if self.complete else [*start.columns, *hint]
+        self.entries: list[Any] = program.entries(self.pool)
         self.basic = [self.pool.index(column) for column in start.columns]
         self.tight = list(start.rows)
         # Violations are weighed as HiGHS weighs them, so that its basis is optimal here too.
@@ -67,10 +68,14 @@ class _Simplex:
             moved = self._pivot(square, entering, masses, slacks, bland)
             stalled = 0 if moved else stalled + 1
 
+    @staticmethod
+    def _dot(weights: Sequence[int], column: Any) -> int:
+        return sum(map(mul, weights, column))
+
     def _block(self) -> list[list[int]]:
         return [[self.entries[k][i] for i in self.tight] for k in self.basic]
 
-    def _factorise(self) -> tuple[Square, list[int], int]:
+    def _factorise(self) -> tuple[Square | Factorisation, list[int], int]:
         if len(self.basic) == len(self.tight):
             square = Square(self._block())
             try:
@@ -93,14 +98,15 @@ class _Simplex:
         ]
 
     def _duals(
-        self, square: Square, masses: list[int], violations: list[int], feasible: bool
+        self, square: Square | Factorisation, masses: list[int], violations: list[int], feasible: bool
     ) -> tuple[list[int], int]:
         if feasible:
             costs = [self.entries[k][-1] for k in self.basic]
         else:
             penalty = max(self.program.sizes) << 40
+            weights = [*violations, 0]
             costs = [
-                -penalty * (mass < 0) - sum(map(mul, violations, self.entries[k]))
+                -penalty * (mass < 0) - self._dot(weights, self.entries[k])
                 for k, mass in zip(self.basic, masses, strict=True)
             ]
         solution, scale = square.solve(costs, transposed=True)
@@ -118,7 +124,7 @@ class _Simplex:
         basic = set(self.basic)
         prices = [(duals[i] * sizes[i], i) for i in sorted(self.tight) if not rows[i].equality]
         prices += [
-            (sum(map(mul, weights, entries)), self.height + k)
+            (self._dot(weights, entries), self.height + k)
             for k, entries in enumerate(self.entries)
             if k not in basic
         ]
@@ -133,7 +139,7 @@ class _Simplex:
         return self.height + len(self.pool) - 1
 
     def _pivot(
-        self, square: Square, entering: int, masses: list[int], slacks: list[int], bland: bool
+        self, square: Square | Factorisation, entering: int, masses: list[int], slacks: list[int], bland: bool
     ) -> bool:
         """Raise `entering` until another variable reaches zero, and swap the two. Tell whether it rose."""
         if entering < self.height:
@@ -142,7 +148,7 @@ class _Simplex:
         else:
             column = self.entries[entering - self.height]
             rates, scale = square.solve([-column[i] for i in self.tight])
-            slack_rates = self._slacks(rates, [entry * scale for entry in column[:-1]])
+            slack_rates = self._slacks(rates, [column[i] * scale for i in range(self.height)])
         moving = [
             (self.height + k, x, rate, False) for k, x, rate in zip(self.basic, masses, rates, strict=True)
         ]
@@ -164,3 +170,23 @@ class _Simplex:
         else:
             self.basic.remove(leaving - self.height)
         return step > 0
+
+
+class _SparseSimplex(_Simplex):
+    @staticmethod
+    def _dot(weights: Sequence[int], column: Column) -> int:
+        return sum(map(mul, map(weights.__getitem__, column), column.values()))
+
+    def _factorise(self) -> tuple[Factorisation, list[int], int]:
+        square = Factorisation({k: self.entries[k] for k in self.basic}, self.tight)
+        self.basic, self.tight = list(square.columns), list(square.rows)
+        return square, *square.solve([self.program.rows[i].bound for i in self.tight])
+
+    def _slacks(self, masses: list[int], offsets: list[int]) -> list[int]:
+        slacks = [*offsets, 0]
+        for k, mass in zip(self.basic, masses, strict=True):
+            for i, coefficient in self.entries[k].items() if mass else ():
+                slacks[i] += coefficient * mass
+        for i in self.tight:
+            slacks[i] = 0
+        return slacks[:-1]

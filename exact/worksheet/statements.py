@@ -9,6 +9,8 @@ from typing import NamedTuple
 
 from exact.core.errors import InputError, Location, suggestion
 from exact.core.files import read_text
+from exact.formats.pcl import read_pcl
+from exact.formats.pcnf import read_pcnf
 from exact.formats.prsat import read_prsat
 from exact.logic.assertions import KEYWORDS, names_individual, parse_assertion
 from exact.logic.syntax import AXIOMS, Node, Parser, lines_of
@@ -17,6 +19,8 @@ from exact.worksheet.sources import SUFFIXES, parse_cut, parse_dependency, parse
 
 MAX_INCLUDES = 1000
 MAX_LINES = 200_000
+
+_FOREIGN = {".prsat": read_prsat, ".pcnf": read_pcnf, ".pcl": read_pcl}
 
 # Words of the language that this version has no meaning for.
 _UNSUPPORTED = "parameter"
@@ -185,9 +189,11 @@ def _own_statements(text: str, file: str) -> Iterator[Statement]:
         raise InputError(
             Location(file, MAX_LINES + 1, 1), f"there are over {MAX_LINES:,} lines", "split the file"
         )
-    if Path(file).suffix.lower() == ".prsat":
-        for node in read_prsat(text, file):
-            yield Statement("sentence", node.location, "", (node,), Parser(""))
+    if reader := _FOREIGN.get(Path(file).suffix.lower()):
+        nothing = Parser("")
+        yield from (
+            Statement(kind, parts[0].location, "", parts, nothing) for kind, parts in reader(text, file)
+        )
         return
     in_frames = list(framed(lines))
     if any(in_frames):

@@ -25,7 +25,6 @@ from exact.worksheet.queries import Query
 from exact.worksheet.statements import Statement, foreign_kind, read_statements
 
 EXTRA_QUERY = "-q"
-_FOREIGN = ".pcnf .pcl"
 
 
 @dataclass(frozen=True)
@@ -94,11 +93,6 @@ def read_worksheet(path: Path | None) -> str:
     if path and path.suffix.lower() in (".data", ".dat", ".tab"):
         fix = f'if it is a table, read it from a worksheet: data "{path.name}" columns NAME ...'
         raise InputError(Location(str(path), 1, 1), f"a {path.suffix} file may be of any format", fix)
-    if path and path.suffix.lower() in _FOREIGN.split():
-        problem = f"{path.suffix} files are not supported in this version"
-        raise InputError(
-            Location(str(path), 1, 1), problem, "state the problem in a worksheet, named *.exact"
-        )
     return text
 
 
