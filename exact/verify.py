@@ -13,10 +13,10 @@ import heapq
 import json
 import re
 import sys
-from collections.abc import Callable, Container, Iterable, Sequence
+from collections.abc import Callable, Collection, Container, Iterable, Sequence
 from decimal import Decimal
 from fractions import Fraction
-from functools import reduce
+from functools import cache, reduce
 from math import lcm, prod
 from operator import add, and_, eq, ge, gt, le, lt, mul, ne, or_, xor
 from typing import Any, NamedTuple
@@ -25,6 +25,8 @@ FORMAT, VERSION = "exact certificate", 1
 MAX_BYTES = 200_000_000
 MAX_DIGITS = 1_000_000
 MAX_TABLE = 2**22
+# Among more worlds than fit a table, facts about further variables may only make tables of this size.
+MAX_DETOUR = 2**15
 MAX_WORK = 200_000_000
 
 Json = Any
@@ -99,6 +101,27 @@ def quoted(name: str) -> str:
     return name if plain else f'"{name}"'
 
 
+def truth(event: Event, leaf: Callable[[int, tuple[int, ...]], int], size: int) -> list[int]:
+    """Return an event's indicator in some cells. `leaf` gives that of a variable's values, with one bit a cell."""
+    ones = (1 << size) - 1
+
+    def bits(event: Event) -> int:
+        if event[0] == "in":
+            return leaf(event[1], event[2])
+        parts = map(bits, event[1:])
+        if event[0] == "->":
+            return (ones ^ next(parts)) | next(parts)
+        # `not` has one part and `<->` has two: both say that an even number hold.
+        operation, start = {"and": (and_, ones), "or": (or_, 0), "xor": (xor, 0)}.get(event[0], (xor, ones))
+        return int(reduce(operation, parts, start))
+
+    return list(map(int, format(bits(event), f"0{size}b")))
+
+
+def leaves(cells: list[dict[int, int]]) -> Callable[[int, tuple[int, ...]], int]:
+    return cache(lambda axis, values: int("".join(["01"[cell[axis] in values] for cell in cells]), 2))
+
+
 class Table(NamedTuple):
     """A function of the variables in `scope`, the last changing fastest, over one denominator."""
 
@@ -121,12 +144,12 @@ class Worlds:
         self.axes = {name: axis for axis, name in enumerate(self.names)}
         require(len(self.axes) == len(self.names), "two variables have the same name")
         self.positions = [{value: i for i, value in enumerate(values)} for values in self.values]
-        self.work = 0
+        self.work, self.vast = 0, prod(map(len, self.values)) > MAX_TABLE
         self.facts = [self.event(fact) for fact in items(facts)]
-        self.fact_tables = [self.table(fact) for fact in self.facts]
+        self.fact_scopes = [self.mentioned(fact) for fact in self.facts]
         self.facts_about: dict[int, list[int]] = {}
-        for position, table in enumerate(self.fact_tables):
-            for axis in table.scope:
+        for position, scope in enumerate(self.fact_scopes):
+            for axis in scope:
                 self.facts_about.setdefault(axis, []).append(position)
 
     def axis(self, name: Json) -> int:
@@ -144,9 +167,10 @@ class Worlds:
         return cell
 
     def possible(self, *data: Json) -> list[World]:
-        worlds = [tuple(self.cell(range(len(self.names)), values).values()) for values in data]
-        require(all(all(self.at(table, worlds)) for table in self.fact_tables), "a world breaks a fact")
-        return worlds
+        cells = [self.cell(range(len(self.names)), values) for values in data]
+        leaf = leaves(cells)
+        require(all(all(truth(fact, leaf, len(cells))) for fact in self.facts), "a world breaks a fact")
+        return [tuple(cell.values()) for cell in cells]
 
     def event(self, data: Json) -> Event:
         require(items(data), "an event is empty")
@@ -173,11 +197,11 @@ class Worlds:
         joined = f" {connective} ".join(self.text(part, True) for part in parts)
         return f"({joined})" if nested else joined
 
-    def size(self, scope: Iterable[int]) -> int:
+    def size(self, scope: Iterable[int], most: int = MAX_TABLE) -> int:
         """Return the size of a table that is about to be made, if the limits allow it."""
         size = prod(len(self.values[axis]) for axis in scope)
         self.work += size
-        if size > MAX_TABLE or self.work > MAX_WORK:
+        if size > most or self.work > MAX_WORK:
             raise TooLarge("the problem needs tables that are too large")
         return size
 
@@ -198,26 +222,15 @@ class Worlds:
         return {event[1]} if event[0] == "in" else set().union(*map(self.mentioned, event[1:]))
 
     def table(self, event: Event) -> Table:
-        """Return the indicator of `event`, computed on integers that have one bit a cell."""
+        """Return the indicator of `event`."""
         scope = tuple(sorted(self.mentioned(event)))
         size, strides = self.size(scope), self.strides(scope)
-        ones = (1 << size) - 1
 
-        def bits(event: Event) -> int:
-            if event[0] == "in":
-                chosen, count = set(event[2]), len(self.values[event[1]])
-                period = "".join("01"[value in chosen] * strides[event[1]] for value in range(count))
-                return int(period * (size // len(period)), 2)
-            parts = map(bits, event[1:])
-            if event[0] == "->":
-                return (ones ^ next(parts)) | next(parts)
-            # `not` has one part and `<->` has two: both say that an even number hold.
-            operation, start = {"and": (and_, ones), "or": (or_, 0), "xor": (xor, 0)}.get(
-                event[0], (xor, ones)
-            )
-            return int(reduce(operation, parts, start))
+        def leaf(axis: int, values: tuple[int, ...]) -> int:
+            period = "".join("01"[value in values] * strides[axis] for value in range(len(self.values[axis])))
+            return int(period * (size // len(period)), 2)
 
-        return Table(scope, list(map(int, format(bits(event), f"0{size}b"))))
+        return Table(scope, truth(event, leaf, size))
 
     def spread(self, table: Table, scope: Scope) -> list[int]:
         """Return the cells of the same function, as a table over more variables or in another order."""
@@ -242,18 +255,21 @@ class Worlds:
         lift = sum(max(map(abs, table.cells)) for table in tables)
         axes = {axis for table in tables for axis in table.scope}
         near = sorted({i for axis in axes for i in self.facts_about.get(axis, ())})
-        within = [i for i in near if axes.issuperset(self.fact_tables[i].scope)]
+        within = [i for i in near if axes >= self.fact_scopes[i]]
         # Fewer facts make a stronger claim, and those about the sum's own variables are often enough.
         for chosen in dict.fromkeys(map(tuple, (within, near, range(len(self.facts))))):
-            facts = (self.fact_tables[i] for i in chosen)
+            facts = (self.table(self.facts[i]) for i in chosen)
+            lifts = [Table(f.scope, [0 if cell else lift for cell in f.cells]) for f in facts]
             if (
-                self.least([*tables, *(Table(f.scope, [0 if c else lift for c in f.cells]) for f in facts)])
+                self.least(
+                    [*tables, *lifts], MAX_DETOUR if self.vast and len(chosen) > len(within) else MAX_TABLE
+                )
                 >= 0
             ):
                 return True
         return False
 
-    def order(self, tables: list[Table]) -> list[int]:
+    def order(self, tables: list[Table], most: int) -> list[int]:
         """Put the variables with the fewest neighbours first, and refuse at once what would take too long."""
         neighbours: dict[int, set[int]] = {}
         for table in tables:
@@ -264,16 +280,16 @@ class Worlds:
             degree, axis = heapq.heappop(queue)
             if len(neighbours.get(axis, ())) == degree:
                 order.append(axis)
-                self.size(scope := neighbours.pop(axis))
+                self.size(scope := neighbours.pop(axis), most)
                 for other in scope - {axis}:
                     neighbours[other] |= scope
                     neighbours[other].remove(axis)
                     heapq.heappush(queue, (len(neighbours[other]), other))
         return order
 
-    def least(self, tables: list[Table]) -> int:
+    def least(self, tables: list[Table], most: int) -> int:
         """Return the minimum of a sum of tables, by eliminating one variable at a time."""
-        turns = {axis: turn for turn, axis in enumerate(self.order(tables))}
+        turns = {axis: turn for turn, axis in enumerate(self.order(tables, most))}
         buckets: list[list[Table]] = [[] for _ in range(len(turns) + 1)]
         for table in tables:
             buckets[min(map(turns.__getitem__, table.scope), default=-1)].append(table)
@@ -344,7 +360,7 @@ class Imaging:
         self.pairs = {w: {v: int(length * common) for v, length in row.items()} for w, row in stated.items()}
         # A variable changes only if the observation reaches it through facts, or a pair is stated.
         self.moving = set(range(len(costs))) if stated else worlds.mentioned(event)
-        scopes = [set(table.scope) for table in worlds.fact_tables]
+        scopes = worlds.fact_scopes
         while linked := [scope for scope in scopes if scope & self.moving and not scope <= self.moving]:
             self.moving.update(*linked)
         facts = [fact for fact, scope in zip(worlds.facts, scopes, strict=True) if scope <= self.moving]
@@ -411,11 +427,15 @@ class Marginal:
         self.axes = set(axes)
         require(len(self.axes) == len(axes), "a marginal has a variable twice")
         self.support = [worlds.cell(axes, values) for values, _ in entries]
+        self.leaf = leaves(self.support)
         masses = [number(mass) for _, mass in entries]
         require(all(mass > 0 for mass in masses), "a witness has a probability that is not positive")
         self.total = lcm(*(mass.denominator for mass in masses))
         self.masses = [mass.numerator * (self.total // mass.denominator) for mass in masses]
         require(sum(self.masses) == self.total, "a witness does not sum to 1")
+
+    def truth(self, event: Event) -> list[int]:
+        return truth(event, self.leaf, len(self.support))
 
     def projected(self, axes: Sequence[int], factor: int) -> dict[World, int]:
         sums: dict[World, int] = {}
@@ -439,8 +459,8 @@ class Witness:
             names, parent, cells = fields(each, "variables", "parent", "cells")
             entries = [items(entry, 2) for entry in items(cells)]
             self.join(Marginal(worlds, list(map(worlds.axis, items(names))), entries), parent)
-        for table in worlds.fact_tables:
-            require(all(worlds.at(table, self.covering(table).support)), "a world breaks a fact")
+        for fact, scope in zip(worlds.facts, worlds.fact_scopes, strict=True):
+            require(all(self.covering(scope).truth(fact)), "a world breaks a fact")
         self.known: dict[tuple[int, Event], tuple[int, int]] = {}
 
     def join(self, marginal: Marginal, parent: Json) -> None:
@@ -458,20 +478,20 @@ class Witness:
         for axis in marginal.axes:
             self.holding.setdefault(axis, []).append(marginal)
 
-    def covering(self, table: Table) -> Marginal:
-        for marginal in self.holding.get(table.scope[0], ()) if table.scope else self.marginals:
-            if marginal.axes.issuperset(table.scope):
+    def covering(self, scope: Collection[int]) -> Marginal:
+        for marginal in self.holding.get(min(scope), ()) if scope else self.marginals:
+            if marginal.axes.issuperset(scope):
                 return marginal
         raise TooLarge("no marginal has all the variables of an event")
 
     def mass(self, stage: int, event: Event) -> tuple[int, int]:
         if (stage, event) not in self.known:
-            table = self.problem.pulled(stage, event)
-            marginal = self.covering(table)
-            cells = self.problem.worlds.at(table, marginal.support)
+            worlds, table = self.problem.worlds, self.problem.pulled(stage, event) if stage else None
+            marginal = self.covering(table.scope if table else worlds.mentioned(event))
+            cells = worlds.at(table, marginal.support) if table else marginal.truth(event)
             self.known[stage, event] = (
                 sum(map(mul, marginal.masses, cells)),
-                table.denominator * marginal.total,
+                marginal.total * (table.denominator if table else 1),
             )
         return self.known[stage, event]
 

@@ -300,15 +300,18 @@ def models(draw, shapes=SHAPES, numbers=ORDINARY, steps=True, strict=True, most=
 
 @contextmanager
 def worlds_by(source):
-    """Make even a small space's columns come from "search", a "tree" or listed "parts", rather than "listing"."""
+    """Make even a small space's columns come from "search", a "tree", few "models" or listed "parts", rather than "listing"."""
     settings = {
         "search": {
             "solve.layout.FEW_WORLDS": 1,
             "solve.layout.MANY_WORLDS": 1,
             "solve.cliques.MAX_CLIQUE": 0,
         },
+        "models": {"solve.layout.FEW_WORLDS": 1, "solve.layout.MANY_WORLDS": 1},
         "tree": {"solve.layout.FEW_WORLDS": 1, "solve.junction._STRIDE": 1, "solve.junction._MARGIN": 0},
     }.get(source, {})
+    if source == "search":
+        settings["solve.parts.FEW_MODELS"] = 0
     if source != "listing":
         settings |= {"logic.space.Grid": partial(Grid, listed=False), "credal.certificates._FEW_VALUES": 0}
     with ExitStack() as stack:

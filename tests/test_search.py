@@ -20,11 +20,11 @@ def test_all_sources_of_columns_agree(model, data):
     queries = [model.quantity(data.draw).text, "consistent", f"entails {sentence}", f"possible {sentence}"]
     note(f"{model.text}{queries}")
     answers = []
-    for source in ("listing", "search", "tree", "parts"):
+    for source in ("listing", "search", "tree", "models", "parts"):
         with worlds_by(source):
             replies = Worksheet(model.text, queries=queries).replies()
             answers.append([(getattr(r.value, "reason", str(r.value)), r.evidence) for r in replies])
-    assert answers[1:] == answers[:1] * 3
+    assert answers[1:] == answers[:1] * 4
 
 
 @given(models(SHAPES + LARGE_SHAPES, most=1), st.data())

@@ -81,6 +81,11 @@ class Distribution:
         return rationals
 
     @cached_property
+    def extent(self) -> int:
+        """At most how many values it takes to write out the worlds that have probability."""
+        return len(self.masses) * len(self.space.grid.shape)
+
+    @cached_property
     def row(self) -> tuple[Real, ...]:
         """The probability of each possible world, in order."""
         zero = Fraction(0)
@@ -133,7 +138,7 @@ class Distribution:
 
 
 class Unlisted(Distribution):
-    """A witness whose worlds are found only if they are asked for. Writing them takes up to `extent` values."""
+    """A witness whose worlds are found only if they are asked for."""
 
     def __init__(self, space: Space, listed: Callable[[], Distribution], extent: int) -> None:
         self.space, self._listed, self.extent = space, listed, extent

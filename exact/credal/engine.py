@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
 from functools import cached_property
 from typing import TYPE_CHECKING, cast
 
@@ -161,13 +162,15 @@ class Engine(ABC):
             evidence = {"multipliers": refutation_json(multipliers), "without": witnesses}
             return {"kind": "inconsistent", "conflict": conflict}, evidence
 
-        return Decision(False, conflict=self._culprits(conflict), backing=self.backing(write))
+        blamed = None if conflict else contradictions(self.chain.grid)
+        return replace(
+            Decision(False, conflict=self._culprits(conflict)) if blamed is None else blamed,
+            backing=self.backing(write),
+        )
 
     def _culprits(self, conflict: Sequence[int]) -> tuple[Culprit, ...]:
-        """Name the lines. Facts and steps are the background, unless they leave no mass at all."""
+        """Name the lines. Steps are the background, unless they leave no mass at all."""
         grid, lines = self.chain.grid, self.chain.lines
-        if not conflict and (facts := _contradictions(grid)):
-            return facts
         constraints = [constraint for position in conflict for constraint in self.chain.groups[position]]
         constraints += self.chain.links
         blamed = list(conflict)
@@ -221,15 +224,17 @@ class Engine(ABC):
         return ()
 
 
-def _contradictions(grid: Grid) -> tuple[Culprit, ...]:
+def contradictions(grid: Grid) -> Decision | None:
     from exact.solve.search import contradictory_facts, search_of
 
-    if (facts := contradictory_facts(grid)) is None:
-        return ()
+    if (found := contradictory_facts(grid)) is None:
+        return None
+    facts, minimal = found
     culprits = [Culprit(f"fact {event_text(fact.event)}", fact.location) for fact in facts]
     if grid.ontology.has_assertions and search_of(grid).reasoner.satisfiable([]):
         culprits.append(Culprit("the ontology's assertions about individuals", None))
-    return tuple(culprits)
+    notes = ("the facts contradict each other, and some of these may not be needed for that",) * (not minimal)
+    return Decision(False, conflict=tuple(culprits), notes=notes)
 
 
 def culprits_of(line: Line) -> list[Culprit]:

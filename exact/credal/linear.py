@@ -7,6 +7,8 @@ from fractions import Fraction
 from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
+from exact.core.deadline import time_left, time_limit
+from exact.core.errors import Unknown
 from exact.core.numbers import written
 from exact.credal.answers import Bounds
 from exact.credal.certificates import Json, event_json, gamble_json, multipliers_json, witness_json
@@ -52,6 +54,7 @@ class LinearEngine(Engine):
         self.certifiable = certifiable and chain.width == chain.grid.size
         # The last solution's worlds, from which the next search starts.
         self._hint: Measure = {}
+        self._allowing: dict[Event, Measure | None] = {}
 
     def keeping(self, lines: Sequence[Line]) -> Engine:
         linear = self.with_lines(lines)
@@ -113,8 +116,7 @@ class LinearEngine(Engine):
         return Unlisted(self.space, masses, measure.extent) if isinstance(measure, Marginals) else masses()
 
     def bounds(self, gamble: Gamble, given: Event) -> Bounds:
-        member = self._member_allowing(given)
-        lower, upper = (self._least(each, given, member) for each in (gamble, negated(gamble)))
+        lower, upper = self._ends(gamble, given)
 
         def write() -> tuple[Json, Json]:
             evidence = {"lower": self.end_json(lower), "upper": self.end_json(upper)}
@@ -123,19 +125,36 @@ class LinearEngine(Engine):
         is_open = lower.member is not None, upper.member is not None
         return Bounds(lower.value, -upper.value, *is_open, backing=self.backing(write))
 
+    def _ends(self, gamble: Gamble, given: Event) -> list[End]:
+        """If time runs out, the `Unknown` has the interval that is proven to hold both."""
+        ends: list[End] = []
+        proven: list[Fraction] = []
+        for each, share in ((gamble, 0.9), (negated(gamble), 1)):
+            floor = sum((c if event == TRUE else min(c, Fraction(0)) for c, event in each), Fraction(0))
+            try:
+                with time_limit(share * time_left()):
+                    ends.append(self.least(each, given))
+                proven.append(ends[-1].value)
+            except Unknown as reason:
+                proven.append(floor if reason.proven is None else max(floor, reason.proven))
+                failure = reason
+        if len(ends) < 2:
+            failure.proven = Bounds(proven[0], -proven[1])
+            raise failure
+        return ends
+
     def _member_allowing(self, given: Event) -> Measure | None:
         """With strict sentences, an optimum does not show that there is a member, so find one."""
         if self.chain.closed:
             return None
-        member = self.find([*self.chain.constraints, self.stage.positive(given)]).measure
-        if member is None:
+        if given not in self._allowing:
+            self._allowing[given] = self.find([*self.chain.constraints, self.stage.positive(given)]).measure
+        if self._allowing[given] is None:
             raise self.no_answer(given)
-        return member
+        return self._allowing[given]
 
     def least(self, gamble: Gamble, given: Event) -> End:
-        return self._least(gamble, given, self._member_allowing(given))
-
-    def _least(self, gamble: Gamble, given: Event, member: Measure | None) -> End:
+        member = self._member_allowing(given)
         objective, unit = self.stage.form(gamble, given), self.stage.form(indicator(given))
         constraints = self.chain.constraints
         optimum = (

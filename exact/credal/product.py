@@ -20,7 +20,7 @@ from exact.core.errors import InputError, Undefined
 from exact.credal.answers import Bounds, Decision
 from exact.credal.chain import Chain, Line, Taken
 from exact.credal.distribution import Distribution
-from exact.credal.engine import Engine, culprits_of
+from exact.credal.engine import Engine, contradictions, culprits_of
 from exact.credal.factors import Factor
 from exact.credal.linear import LinearEngine
 from exact.credal.polynomial import PolynomialEngine
@@ -240,8 +240,8 @@ class ProductEngine(Engine):
         )
 
     def _conflict(self) -> Decision:
-        if not self.chain.grid.possible:
-            return Decision(False, conflict=self._culprits([]))
+        if (facts := contradictions(self.chain.grid)) is not None:
+            return facts
         for factor in self.factors:
             if factor.engine.member is None:
                 return factor.engine.consistent

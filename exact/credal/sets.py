@@ -9,7 +9,7 @@ from functools import cached_property
 from itertools import groupby
 from typing import Any, Literal, TypeVar
 
-from exact.core.errors import Inconsistent, InputError, Location, Undefined, require_type
+from exact.core.errors import Inconsistent, InputError, Location, Undefined, Unknown, require_type
 from exact.credal import inclusion, transcript
 from exact.credal.answers import Answer, Bounds, Comparison, Culprit, Decision
 from exact.credal.base import minimal_base
@@ -144,7 +144,12 @@ class CredalSet:
         )
 
     def _ask(
-        self, query: Callable[[], str], answer: Callable[[], T], *others: CredalSet, noted: bool = True
+        self,
+        query: Callable[[], str],
+        answer: Callable[[], T],
+        *others: CredalSet,
+        noted: bool = True,
+        bounding: bool = False,
     ) -> T:
         """Return an answer, `noted` with this set's notes, and enter it in the transcript if one is being kept."""
 
@@ -159,6 +164,10 @@ class CredalSet:
         except (Inconsistent, Undefined) as reason:
             reason.grounds = self._traced(reason.grounds)
             record(reason)
+            raise
+        except Unknown as reason:
+            # Other questions ask for bounds on the way, and those say nothing of their own answers.
+            reason.proven = reason.proven if bounding else None
             raise
         if isinstance(result, Answer) and noted and self.notes:
             result = replace(result, notes=(*result.notes, *self.notes))
@@ -236,7 +245,9 @@ class CredalSet:
         """
         terms, condition = self.space.gamble(gamble), self.space.event(given)
         return self._ask(
-            lambda: expectation_text(terms, condition), lambda: self._held.bounds(terms, condition)
+            lambda: expectation_text(terms, condition),
+            lambda: self._held.bounds(terms, condition),
+            bounding=type(self._held) is LinearEngine,
         )
 
     def bounds(self, quantity: str | Term) -> Bounds:

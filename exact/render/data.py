@@ -8,7 +8,7 @@ from typing import Any
 from exact.claims.judge import Judgement
 from exact.contexts.engine import Frequency
 from exact.contexts.ranking import Contexts, Explanation
-from exact.core.errors import NoAnswer
+from exact.core.errors import NoAnswer, Unknown
 from exact.core.numbers import Enclosure, Real, written
 from exact.credal.answers import Bounds, Comparison, Decision
 from exact.credal.distribution import Distribution
@@ -21,6 +21,8 @@ from exact.lower.probability import Monotonicity
 from exact.worksheet.worksheet import EXTRA_QUERY, Reply
 
 VERSION = 1
+# A witness with more values than this is left to the certificate, which holds it as marginals.
+MAX_WITNESS = 50_000_000
 
 Json = dict[str, Any]
 
@@ -92,6 +94,8 @@ def _dependency(each: Dependency) -> Json:
 
 
 def _value(value: Any) -> Json:
+    if isinstance(value, Unknown) and value.proven is not None:
+        return {"value": None, "reason": value.reason, "proven": _bounds(value.proven)}
     if isinstance(value, NoAnswer):
         return {"value": None, "reason": value.reason} | (
             {} if value.grounds is None else _conflict(value.grounds)
@@ -127,7 +131,11 @@ def _value(value: Any) -> Json:
     if isinstance(value, Coherence) and value.corrections:
         return {"value": False, "corrected": list(map(_correction, value.corrections))}
     if isinstance(value, Decision):
-        witness = {} if value.witness is None else {"witness": _witness(value.witness)}
+        witness = (
+            {}
+            if value.witness is None or value.witness.extent > MAX_WITNESS
+            else {"witness": _witness(value.witness)}
+        )
         return {"value": value.holds} | witness | _conflict(value)
     if isinstance(value, Comparison):
         sides = {"only_current": value.only_here, "only_saved": value.only_there}

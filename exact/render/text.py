@@ -24,12 +24,13 @@ from exact.logic.sources import Dependency
 from exact.logic.space import Space
 from exact.lower.coherence import Coherence
 from exact.lower.probability import braces
+from exact.render.data import MAX_WITNESS
 from exact.worksheet.plan import Heading
 from exact.worksheet.worksheet import Reply
 
 _WIDTH = 100
 _INDENT = "    "
-_MOST_WORLDS = 64
+_MOST_VALUES = 1000
 _COLOURS = {REPRODUCED: "green", PROVED: "green", REFUTED: "magenta"}
 
 
@@ -61,8 +62,10 @@ def _support(state: Distribution) -> str:
 
 
 def _witness(label: str, state: Distribution) -> list[str]:
-    if (count := len(state.masses)) > _MOST_WORLDS:
-        return [f"{label}: a distribution on {count:,} worlds, which --json lists"]
+    if state.extent > _MOST_VALUES:
+        return [
+            f"{label}: too long to show here; {'--json' if state.extent <= MAX_WITNESS else 'the certificate'} has it"
+        ]
     names = " ".join(variable.name or "outcome" for variable in state.space.grid.variables)
     if not names:
         return []

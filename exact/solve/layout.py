@@ -44,11 +44,13 @@ class _Part:
 
     def _choose(self, events: Iterable[Event]) -> Worlds | Junction:
         size = prod(self.grid.shape[axis] for axis in self.axes)
-        scopes = (*((axis,) for axis in self.axes), *map(self.grid.scope, events))
-        if size > FEW_WORLDS and (tree := Tree.of(self.grid, scopes, self.facts)):
-            return Junction(tree)
         self._worlds = self._worlds or Worlds(self.grid, self.axes, self.facts, size <= MANY_WORLDS)
-        return self._worlds
+        if size <= FEW_WORLDS or self._worlds.few is not None:
+            return self._worlds
+        tree = Tree.of(
+            self.grid, (*((axis,) for axis in self.axes), *map(self.grid.scope, events)), self.facts
+        )
+        return self._worlds if tree is None else Junction(tree)
 
     def solver(self, constraints: Sequence[Constraint], *asked: Form) -> Worlds | Junction:
         if isinstance(self._solver, Worlds):

@@ -12,6 +12,7 @@ from exact.logic.grid import Region, members
 from exact.solve.forms import Constraint, Form, Measure
 from exact.solve.program import Basis, Cells, Columns, Listed, Program, Row
 from exact.solve.simplex import Outcome, simplex
+from exact.solve.sparse import SparseProgram
 
 # With at most this many rows on a few columns, exact pivots beat starting HiGHS.
 _FEW_ROWS = 10
@@ -127,16 +128,13 @@ def _solve(
 ) -> Outcome:
     """Where few of many rows matter, as in the core of a lower probability, add them only when broken."""
     if hasattr(allowed, "program"):
-        from exact.solve.proposal import propose_at_once
-
-        program = allowed.program(cost, rows)
-        measure, duals = simplex(program, propose_at_once(program))
+        measure, duals = _solve_sparse(allowed.program(cost, rows))
         return Outcome(measure, duals[: len(rows)])
     source = Listed(allowed) if isinstance(allowed, int) else allowed
     columns = source.prepare(chain(cost, *(row.terms for row in rows)), hint)
     if not source.crowded(len(rows)):
         return _solve_all(Program(cost, rows, source), columns)
-    chosen, columns = [i for i, row in enumerate(rows) if row.bound], []
+    chosen, hinted, columns = [i for i, row in enumerate(rows) if row.bound], columns, []
     uses: dict[Region, list[tuple[int, int]]] = {}
     for i, row in enumerate(rows):
         for region, coefficient in row.terms.items():
@@ -149,6 +147,9 @@ def _solve(
             for i, dual in zip(chosen, duals, strict=True):
                 multipliers[i] = dual
             return Outcome(measure, multipliers)
+        if 4 * len(broken) > len(rows) and (earlier := source.earlier()) is not None:
+            # Most of them will be needed after all.
+            return _solve_all(Program(cost, rows, source), [*hinted, *earlier])
         chosen += broken if source.few is None else broken[: len(source.few) + 1]
         columns = list(measure or ())
 
@@ -170,6 +171,18 @@ def _most_broken(
         if slack < 0 or (slack and rows[i].equality)
     }
     return sorted(broken, key=broken.__getitem__)
+
+
+def _solve_sparse(program: SparseProgram) -> Outcome:
+    from exact.solve.proposal import propose_at_once
+
+    if (basis := propose_at_once(program)) is None:
+        elastic = program.elastic()
+        measure, duals = simplex(elastic, propose_at_once(elastic) or Basis([], []))
+        if not elastic.cost.keys().isdisjoint(measure or ()):
+            return Outcome(None, duals)
+        basis = Basis(list(measure or ()), list(range(len(program.rows))))
+    return simplex(program, basis)
 
 
 def _solve_all(program: Program, hint: Sequence[int]) -> Outcome:

@@ -50,6 +50,9 @@ class Columns(Protocol):
     def crowded(self, rows: int) -> bool:
         """Tell whether so many rows are better added only when a solution breaks them."""
 
+    def earlier(self) -> list[int] | None:
+        """Return other programs' columns, from which to start on all the rows at once; None if that never pays."""
+
 
 class Cells(Protocol):
     """A source of columns that are no worlds, and so come with rows of their own."""
@@ -77,6 +80,9 @@ class Listed:
 
     def prepare(self, regions: Iterable[int], hint: Iterable[int]) -> list[int]:
         return list(hint)
+
+    def earlier(self) -> list[int] | None:
+        return None
 
     def crowded(self, rows: int) -> bool:
         return self.width <= LISTED and rows > 4 * self.width + 64

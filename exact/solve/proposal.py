@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from itertools import chain
 from typing import Any
 
@@ -10,7 +10,7 @@ import highspy
 import numpy as np
 
 from exact.core.deadline import check_time, time_left
-from exact.solve.program import Basis, Program, Row
+from exact.solve.program import Basis, Program
 from exact.solve.sparse import SparseProgram
 
 _TOLERANCE = 1e-9
@@ -40,8 +40,8 @@ def propose(program: Program, hint: Iterable[int]) -> Basis:
     return master.basis()
 
 
-def propose_at_once(program: SparseProgram) -> Basis:
-    """The same, where all the columns are at hand."""
+def propose_at_once(program: SparseProgram) -> Basis | None:
+    """Return a basis that is probably optimal, unless the rows are probably infeasible."""
     highs, rows, width = _highs(simplex_strategy=1), program.rows, len(program.columns)
     costs = np.zeros(width)
     costs[list(program.cost)] = [value / program.sizes[-1] for value in program.cost.values()]
@@ -53,15 +53,11 @@ def propose_at_once(program: SparseProgram) -> Basis:
     columns = np.fromiter(chain.from_iterable(row.terms for row in rows), np.int32)
     values = np.array([value / size for row, size in pairs for value in row.terms.values()])
     highs.addRows(len(rows), lower, upper, len(values), starts[:-1], columns, values)
-    elastic: list[int] = []
     if not _run(highs):
-        highs.changeColsCost(width, np.arange(width), np.zeros(width))
-        elastic = _add_elastic(highs, rows, 1.0)
-        _run(highs)
+        return None
     basic = _basic(highs)
-    loose = {-1 - j if j < 0 else elastic[j - width] for j in basic if not 0 <= j < width}
-    chosen = [j for j in basic if 0 <= j < width]
-    if not (program.has_cost or elastic):
+    loose, chosen = {-1 - j for j in basic if j < 0}, [j for j in basic if j >= 0]
+    if not program.has_cost:
         # No multipliers are needed, so the many basic columns without mass can go.
         masses = highs.getSolution().col_value
         chosen = [j for j in chosen if masses[j] > _TOLERANCE**1.5]
@@ -73,15 +69,6 @@ def _highs(**options: object) -> Any:
     for option, value in (_OPTIONS | options).items():
         highs.setOptionValue(option, value)
     return highs
-
-
-def _add_elastic(highs: Any, rows: Sequence[Row], price: float) -> list[int]:
-    """Add a column for each way to violate a row, and return each one's row."""
-    elastic = [*range(len(rows)), *(i for i, row in enumerate(rows) if row.equality)]
-    count = len(elastic)
-    signs, zeros = np.where(np.arange(count) < len(rows), 1.0, -1.0), np.zeros(count)
-    highs.addCols(count, zeros + price, zeros, zeros + _INFINITY, count, np.arange(count), elastic, signs)
-    return elastic
 
 
 def _run(highs: Any) -> bool:
@@ -115,7 +102,12 @@ class _Master:
             bound if row.equality else _INFINITY for row, bound in zip(program.rows, bounds, strict=True)
         ]
         self.highs.addRows(self.height + 1, np.array([*bounds, 0]), np.array([*upper, 0]), 0, [], [], [])
-        self.elastic = _add_elastic(self.highs, program.rows, 0.0)
+        self.elastic = [*range(self.height), *(i for i, row in enumerate(program.rows) if row.equality)]
+        count = len(self.elastic)
+        signs, zeros = np.where(np.arange(count) < self.height, 1.0, -1.0), np.zeros(count)
+        self.highs.addCols(
+            count, zeros, zeros, zeros + _INFINITY, count, np.arange(count), self.elastic, signs
+        )
         self.costs = [self.matrix[-1, 0]]
         self.weight = 0.0
         self._append(np.append(self.matrix[:-1, 0], -1.0)[None, :], np.zeros(1))

@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from functools import cached_property, lru_cache
+from functools import cached_property, lru_cache, reduce
 from itertools import islice
-from operator import mul
+from operator import and_, mul
 from typing import TYPE_CHECKING
 
+from exact.core.deadline import check_time, time_limit
+from exact.core.errors import Unknown
 from exact.logic.formulas import TRUE, Event, negation, restriction_of, restrictions_of
 from exact.logic.grid import Grid, Region
 from exact.logic.ontology import Fact
@@ -26,6 +28,9 @@ _LITTER = 3000
 _FLOAT_UNIT = 2**40
 # How many of the latest worlds are tried before any is searched for, and how many start a local search.
 _RECENT, _WALKERS = 512, 48
+_KNOWN = 50_000
+# A minimal conflict among hundreds of clauses can take far longer than finding that there is one.
+_MANY_FACTS, _COURTESY = 300, 1.0
 
 
 def search_of(grid: Grid) -> Search:
@@ -49,6 +54,8 @@ class Search:
         self._counted = _counted([*(fact.event for fact in facts), *grid.restrictions])
         # The worlds found so far, the latest last.
         self.known: dict[int, None] = {}
+        # Local search is given up where it keeps failing, as when facts leave no variable free to change alone.
+        self.credit = 4
 
     @cached_property
     def reasoner(self) -> Reasoner:
@@ -81,10 +88,15 @@ class Search:
             self.known.clear()
         if new or ("_root" in vars(self) and self._root.littered):
             vars(self).pop("_root", None)
+        while len(self.known) > _KNOWN:
+            self.known = dict.fromkeys(list(self.known)[_KNOWN // 2 :])
         return [world for world in hint if world in self.known]
 
     def crowded(self, rows: int) -> bool:
         return rows > _MANY_ROWS
+
+    def earlier(self) -> list[int] | None:
+        return None if self.grid.ontology.roles else list(islice(reversed(self.known), _RECENT))
 
     def sparse(self, region: Event) -> tuple[Event, bool]:
         return (negation(region), True) if region.connective in ("or", "->", "not") else (region, False)
@@ -120,6 +132,26 @@ class Search:
 
     def has_world(self) -> bool:
         return self._root.solver.solve() is not None
+
+
+def few_worlds(grid: Grid, most: int) -> list[int] | None:
+    """Return all the worlds, if the facts leave no more than so many."""
+    root, worlds = Search(grid)._root, list[int]()
+    inputs = [literal for literals in root.element.inputs for literal in literals]
+    while (model := root.solver.solve()) is not None:
+        worlds.append(root.world(model))
+        if len(worlds) > most or (len(worlds) == 1 and 2 ** _free_variables(grid, worlds[0]) > most):
+            return None
+        root.solver.add([-literal if literal in model else literal for literal in inputs])
+    return worlds
+
+
+def _free_variables(grid: Grid, world: int) -> int:
+    """Count some variables that can each change alone. If many can, listing would be a waste."""
+    steps = islice(zip(grid.coordinates(world), grid.strides, grid.shape, strict=True), 500)
+    near = [world - stride if value else world + stride for value, stride, size in steps if size > 1]
+    truth = grid.truth(near)
+    return reduce(and_, (truth(fact.event) for fact in grid.facts), (1 << len(near)) - 1).bit_count()
 
 
 class _Root:
@@ -188,11 +220,13 @@ class _Tables:
         worlds, table = self._recent
         prices = table @ weights
         yield [worlds[k] for k in np.argsort(prices)[:_WALKERS] if prices[k] < below]
-        if self._used and self._landscape:
+        if self._used and self.search.credit > 0 and self._landscape:
+            self.search.credit -= 1
             order = np.argsort(np.array(list(self._used.values())) @ weights)
             used = list(self._used)
             for batch in self._landscape.descend([used[k] for k in order[:_WALKERS]], weights, below):
                 self.search.known |= dict.fromkeys(batch)
+                self.search.credit += 4 * bool(batch)
                 yield batch
         whole = [round(weight * _FLOAT_UNIT) if abs(weight) > -below else 0 for weight in weights.tolist()]
         whole[0] -= round(100 * below * _FLOAT_UNIT)
@@ -213,12 +247,16 @@ class _Tables:
         return next((world for world in self.search.cheap(self.events, weights) if world is not None), None)
 
 
-def contradictory_facts(grid: Grid) -> list[Fact] | None:
-    """Return a minimal set of facts that leave no world, or None if all of them leave one."""
+def contradictory_facts(grid: Grid) -> tuple[list[Fact], bool] | None:
+    """Return facts that leave no world, and whether there was time to make them minimal. None if they leave one."""
+    failing = list(grid.facts)
 
-    def fail(facts: Sequence[Fact]) -> bool:
+    def fail(facts: list[Fact]) -> bool:
+        nonlocal failing
         rest = Grid(grid.variables, facts, grid.ontology)
-        return not (rest.possible if rest.listed else Search(rest).has_world())
+        fails = not (rest.possible if rest.listed else Search(rest).has_world())
+        failing = facts if fails and len(facts) < len(failing) else failing
+        return fails
 
     def needed(kept: list[Fact], candidates: list[Fact]) -> list[Fact]:
         # Junker's QuickXplain, where `kept` alone leaves a world.
@@ -232,4 +270,10 @@ def contradictory_facts(grid: Grid) -> list[Fact] | None:
 
     if grid.possible if grid.listed else search_of(grid).has_world():
         return None
-    return [] if fail([]) else needed([], list(grid.facts))
+    try:
+        with time_limit(_COURTESY if len(grid.facts) > _MANY_FACTS else None):
+            return [] if fail([]) else needed([], list(grid.facts)), True
+    except Unknown:
+        check_time()
+        kept = set(failing)
+        return [fact for fact in grid.facts if fact in kept], False

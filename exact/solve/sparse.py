@@ -34,6 +34,16 @@ class SparseProgram:
             for j, coefficient in terms.items():
                 self.columns[j][i] = coefficient
 
+    def elastic(self) -> SparseProgram:
+        """Return the program that minimises the violation of these rows, which it takes up in further columns."""
+        rows, width = [], len(self.columns)
+        for row, size in zip(self.rows, self.sizes, strict=False):
+            rows.append(
+                row._replace(terms={**row.terms, width: size} | ({width + 1: -size} if row.equality else {}))
+            )
+            width += 1 + row.equality
+        return SparseProgram(dict.fromkeys(range(len(self.columns), width), 1), rows, width)
+
     def entries(self, columns: Sequence[int]) -> list[Column]:
         return [self.columns[j] for j in columns]
 

@@ -14,7 +14,7 @@ from exact.claims.judge import Judgement
 from exact.claims.witness import witness_worksheet
 from exact.core.errors import InputError, Location, NoAnswer, Unknown
 from exact.core.files import read_text
-from exact.credal.answers import Answer
+from exact.credal.answers import Answer, Bounds
 from exact.credal.certificates import COMPUTED, Backing
 from exact.credal.sets import CredalSet
 from exact.credal.transcript import recording
@@ -100,7 +100,11 @@ def reply_to(item: Item) -> Reply:
     try:
         return _reply(item)
     except Unknown as reason:
-        return Reply(item.query, reason)
+        if not isinstance(reason.proven, Bounds):
+            return Reply(item.query, Unknown(str(reason)))
+        return Reply(
+            item.query, reason, (f"so far, it is proven that any value lies within {reason.proven}",)
+        )
     except InputError as error:
         raise error.at(item.query.location) from None
     except MemoryError:
