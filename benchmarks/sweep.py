@@ -92,8 +92,8 @@ def against_cddlib(scope):
     sweeper = Sweeper(theorem_1(*scope), Plan(renames=True, counting=True))
     cases, ours, tried = [], [], []
     for position in range(full.position):
-        tried.append(sweeper.stretch(position, position + 1).met)
         case = sweeper.case(position)
+        tried.append(sweeper.stretch(position, position + 1).met)
         cases.append(as_numbers(case))
         ours.append(sweeper.claim(**case))
     theirs, peer = timed(lambda: list(plain_loop(cases)))
@@ -123,7 +123,7 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--part", choices=["peer", "workers"], help="run only this part")
     parser.add_argument("--runs", type=int, default=3)
-    parser.add_argument("--denominator", type=int, default=10, help="of the sweep that workers share")
+    parser.add_argument("--denominator", type=int, default=5, help="of the sweep that workers share")
     parser.add_argument("--alone", type=int, nargs=3, help=argparse.SUPPRESS)
     given = parser.parse_args()
     if given.alone:
@@ -132,10 +132,10 @@ def main():
         print(f"{tally.ending} {tally.position:,} cases, {tally.failed:,} failing")
         return
     if given.part != "workers":
-        against_cddlib((2, 4))
+        against_cddlib((2, 3))
     if given.part != "peer":
         large = two_against_one((2, given.denominator), given.runs)
-        for alone, shared in ([in_a_process((2, 4), jobs) for jobs in (1, 2)], large):
+        for alone, shared in ([in_a_process((2, 3), jobs) for jobs in (1, 2)], large):
             print(f"{alone.output.strip()}: peak {alone.megabytes} MB alone, {shared.megabytes} MB shared")
 
 

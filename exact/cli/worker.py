@@ -5,10 +5,10 @@ from __future__ import annotations
 import gc
 import signal
 import sys
+from collections import deque
 from collections.abc import Iterator
 from contextlib import redirect_stdout
 from dataclasses import replace
-from itertools import cycle
 from time import monotonic
 from typing import TYPE_CHECKING, Any
 
@@ -62,19 +62,24 @@ def reports(job: Job) -> Iterator[Report]:
 
         alone = replace(job, options=job.options._replace(jobs=1))
         count = min(job.options.jobs or cpu_count(), _MOST_LANES)
-        lanes = [(ThreadPoolExecutor(1), _Worker(alone)) for _ in range(count)]
+        idle, threads = deque(_Worker(alone) for _ in range(count)), ThreadPoolExecutor(count)
+
+        def run(index: int, task: Task) -> Report:
+            worker = idle.pop()
+            try:
+                return worker.run(index, task, job.options.timeout)
+            finally:
+                idle.append(worker)
+
         try:
-            futures = [
-                thread.submit(worker.run, index, task, job.options.timeout)
-                for (index, task), (thread, worker) in zip(enumerate(tasks), cycle(lanes))
-            ]
+            futures = [threads.submit(run, index, task) for index, task in enumerate(tasks)]
             for index, (task, future) in enumerate(zip(tasks, futures, strict=True)):
                 with progress(f"{index + 1} of {len(tasks)}: {task.label}"):
                     report = future.result()
                 yield report
         finally:
-            for thread, worker in lanes:
-                thread.shutdown(cancel_futures=True)
+            threads.shutdown(cancel_futures=True)
+            for worker in idle:
                 worker.stop()
 
     # The bundled claims are many, short and known not to interfere, so cores take whole claims.
