@@ -1,7 +1,7 @@
 """Solves a program of low treewidth a window of cliques at a time.
 
 Without the rest of the tree, a window is a relaxation: it proves a bound, or refutes the rows. Fitted to the
-marginals around it, it gives a distribution. A window doubles until the two meet, at worst on the whole tree.
+marginals around it, it gives a distribution. A window grows until the two meet, at worst on the whole tree.
 """
 
 from __future__ import annotations
@@ -57,12 +57,13 @@ class Junction:
         """Yield ever more cliques, the rows within them, and the rows that they and the known marginals settle."""
         more = _MARGIN
         while True:
-            cliques = self.tree.ball(seeds, more)
+            nearly_all = more > _MARGIN and 2 * (len(seeds) + more) > len(self.marginals)
+            cliques = self.tree.ball(seeds, len(self.marginals) if nearly_all else more)
             inside, touching = set(cliques), sorted({i for clique in cliques for i in index.get(clique, ())})
             beyond = {i: self._homes[constraints[i]] - inside for i in touching}
             settled = [i for i in touching if all(self.marginals[clique] for clique in beyond[i])]
             yield cliques, [i for i in touching if not beyond[i]], settled
-            seeds, more = inside.union(*beyond.values()), len(cliques)
+            seeds, more = inside.union(*beyond.values()), 3 * len(cliques)
 
     def find(self, constraints: Sequence[Constraint]) -> Found:
         index, marginals = self._index(constraints), self.marginals

@@ -12,7 +12,6 @@ from exact.logic.grid import Region, members
 from exact.solve.forms import Constraint, Form, Measure
 from exact.solve.program import Basis, Cells, Columns, Listed, Program, Row
 from exact.solve.simplex import Outcome, simplex
-from exact.solve.sparse import SparseProgram
 
 # With at most this many rows on a few columns, exact pivots beat starting HiGHS.
 _FEW_ROWS = 10
@@ -128,7 +127,9 @@ def _solve(
 ) -> Outcome:
     """Where few of many rows matter, as in the core of a lower probability, add them only when broken."""
     if hasattr(allowed, "program"):
-        measure, duals = _solve_sparse(allowed.program(cost, rows))
+        from exact.solve.refinement import solve_sparse
+
+        measure, duals = solve_sparse(allowed.program(cost, rows))
         return Outcome(measure, duals[: len(rows)])
     source = Listed(allowed) if isinstance(allowed, int) else allowed
     columns = source.prepare(chain(cost, *(row.terms for row in rows)), hint)
@@ -171,18 +172,6 @@ def _most_broken(
         if slack < 0 or (slack and rows[i].equality)
     }
     return sorted(broken, key=broken.__getitem__)
-
-
-def _solve_sparse(program: SparseProgram) -> Outcome:
-    from exact.solve.proposal import propose_at_once
-
-    if (basis := propose_at_once(program)) is None:
-        elastic = program.elastic()
-        measure, duals = simplex(elastic, propose_at_once(elastic) or Basis([], []))
-        if not elastic.cost.keys().isdisjoint(measure or ()):
-            return Outcome(None, duals)
-        basis = Basis(list(measure or ()), list(range(len(program.rows))))
-    return simplex(program, basis)
 
 
 def _solve_all(program: Program, hint: Sequence[int]) -> Outcome:

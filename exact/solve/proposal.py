@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from itertools import chain
 from typing import Any
 
 import highspy
@@ -11,11 +10,10 @@ import numpy as np
 
 from exact.core.deadline import check_time, time_left
 from exact.solve.program import Basis, Program
-from exact.solve.sparse import SparseProgram
 
-_TOLERANCE = 1e-9
+TOLERANCE = 1e-9
 _PENALTY = 100.0
-_INFINITY = highspy.kHighsInf
+INFINITY = highspy.kHighsInf
 _OPTIONS: dict[str, object] = {
     "output_flag": False,
     "presolve": "off",
@@ -23,8 +21,8 @@ _OPTIONS: dict[str, object] = {
     # New columns keep the basis primal feasible, and the rows are already scaled.
     "simplex_strategy": 4,
     "simplex_scale_strategy": 0,
-    "primal_feasibility_tolerance": _TOLERANCE,
-    "dual_feasibility_tolerance": _TOLERANCE,
+    "primal_feasibility_tolerance": TOLERANCE,
+    "dual_feasibility_tolerance": TOLERANCE,
 }
 
 
@@ -40,45 +38,21 @@ def propose(program: Program, hint: Iterable[int]) -> Basis:
     return master.basis()
 
 
-def propose_at_once(program: SparseProgram) -> Basis | None:
-    """Return a basis that is probably optimal, unless the rows are probably infeasible."""
-    highs, rows, width = _highs(simplex_strategy=1), program.rows, len(program.columns)
-    costs = np.zeros(width)
-    costs[list(program.cost)] = [value / program.sizes[-1] for value in program.cost.values()]
-    highs.addCols(width, costs, np.zeros(width), np.full(width, _INFINITY), 0, [], [], [])
-    pairs = list(zip(rows, program.sizes, strict=False))
-    lower = np.array([min(row.bound, size << 20) / size for row, size in pairs])
-    upper = np.where([row.equality for row in rows], lower, _INFINITY)
-    starts = np.cumsum([0, *(len(row.terms) for row in rows)])
-    columns = np.fromiter(chain.from_iterable(row.terms for row in rows), np.int32)
-    values = np.array([value / size for row, size in pairs for value in row.terms.values()])
-    highs.addRows(len(rows), lower, upper, len(values), starts[:-1], columns, values)
-    if not _run(highs):
-        return None
-    basic = _basic(highs)
-    loose, chosen = {-1 - j for j in basic if j < 0}, [j for j in basic if j >= 0]
-    if not program.has_cost:
-        # No multipliers are needed, so the many basic columns without mass can go.
-        masses = highs.getSolution().col_value
-        chosen = [j for j in chosen if masses[j] > _TOLERANCE**1.5]
-    return Basis(chosen, [i for i in range(len(rows)) if i not in loose])
-
-
-def _highs(**options: object) -> Any:
+def new_highs(**options: object) -> Any:
     highs = highspy.Highs()
     for option, value in (_OPTIONS | options).items():
         highs.setOptionValue(option, value)
     return highs
 
 
-def _run(highs: Any) -> bool:
+def solved(highs: Any) -> bool:
     check_time()
     highs.setOptionValue("time_limit", highs.getRunTime() + time_left())
     highs.run()
     return bool(highs.getModelStatus() == highspy.HighsModelStatus.kOptimal)
 
 
-def _basic(highs: Any) -> list[int]:
+def basic_variables(highs: Any) -> list[int]:
     """HiGHS writes the slack of row i as -1 - i."""
     status, basic = highs.getBasicVariables()
     return list(basic.tolist()) if status == highspy.HighsStatus.kOk else []
@@ -96,17 +70,15 @@ class _Master:
         for i, (line, size) in enumerate(zip(program.lines, program.sizes, strict=True)):
             for table, coefficient in line.items():
                 self.matrix[i, table] = coefficient / size
-        self.highs = _highs()
+        self.highs = new_highs()
         bounds = [min(row.bound, size) / size for row, size in zip(program.rows, program.sizes, strict=False)]
-        upper = [
-            bound if row.equality else _INFINITY for row, bound in zip(program.rows, bounds, strict=True)
-        ]
+        upper = [bound if row.equality else INFINITY for row, bound in zip(program.rows, bounds, strict=True)]
         self.highs.addRows(self.height + 1, np.array([*bounds, 0]), np.array([*upper, 0]), 0, [], [], [])
         self.elastic = [*range(self.height), *(i for i, row in enumerate(program.rows) if row.equality)]
         count = len(self.elastic)
         signs, zeros = np.where(np.arange(count) < self.height, 1.0, -1.0), np.zeros(count)
         self.highs.addCols(
-            count, zeros, zeros, zeros + _INFINITY, count, np.arange(count), self.elastic, signs
+            count, zeros, zeros, zeros + INFINITY, count, np.arange(count), self.elastic, signs
         )
         self.costs = [self.matrix[-1, 0]]
         self.weight = 0.0
@@ -119,7 +91,7 @@ class _Master:
         columns, rows = np.nonzero(entries)
         starts, zeros = np.searchsorted(columns, np.arange(count)), np.zeros(count)
         self.highs.addCols(
-            count, costs, zeros, zeros + _INFINITY, len(rows), starts, rows, entries[columns, rows]
+            count, costs, zeros, zeros + INFINITY, len(rows), starts, rows, entries[columns, rows]
         )
 
     def add(self, columns: list[int]) -> bool:
@@ -146,25 +118,25 @@ class _Master:
         costs = np.append(np.full(len(self.elastic), penalty), np.array(self.costs) * weight)
         self.highs.changeColsCost(len(costs), np.arange(len(costs)), costs)
         while True:
-            if not _run(self.highs):
+            if not solved(self.highs):
                 return False
             if not weight and self.feasible():
                 return True
             duals = np.array(self.highs.getSolution().row_dual)
             prices = np.append(-duals[:-1], weight) @ self.matrix
             prices[0] = -duals[-1]
-            if not any(map(self.add, self.program.tables.proposals(prices, -_TOLERANCE, len(self.columns)))):
+            if not any(map(self.add, self.program.tables.proposals(prices, -TOLERANCE, len(self.columns)))):
                 return True
 
     def feasible(self) -> bool:
-        return bool(sum(self.highs.getSolution().col_value[: len(self.elastic)]) <= _TOLERANCE)
+        return bool(sum(self.highs.getSolution().col_value[: len(self.elastic)]) <= TOLERANCE)
 
     def forbid_violation(self) -> None:
         count = len(self.elastic)
         self.highs.changeColsBounds(count, np.arange(count), np.zeros(count), np.zeros(count))
 
     def basis(self) -> Basis:
-        basic, first = _basic(self.highs), len(self.elastic) + 1
+        basic, first = basic_variables(self.highs), len(self.elastic) + 1
         # A violated row is as loose as a slack one.
         loose = {-1 - j if j < 0 else self.elastic[j] for j in basic if j < first - 1}
         columns = [self.columns[j - first] for j in basic if j >= first]

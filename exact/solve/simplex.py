@@ -8,14 +8,15 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from fractions import Fraction
+from itertools import count, islice
 from operator import mul
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
 from exact.core.deadline import check_time
 from exact.solve.forms import Measure
 from exact.solve.matrices import Square, independent
 from exact.solve.program import Basis, Program
-from exact.solve.sparse import Column, Factorisation, SparseProgram
+from exact.solve.sparse import Column, Factorisation
 
 # After this many pivots without progress, Bland's rule takes over, which cannot cycle.
 _PATIENCE = 40
@@ -28,14 +29,14 @@ class Outcome(NamedTuple):
     multipliers: list[Fraction]
 
 
-def simplex(program: Program | SparseProgram, start: Basis, hint: Sequence[int] = ()) -> Outcome:
-    return (_Simplex if isinstance(program, Program) else _SparseSimplex)(program, start, hint).run()
+def simplex(program: Program, start: Basis, hint: Sequence[int] = ()) -> Outcome:
+    return _Simplex(program, start, hint).run()
 
 
 class _Simplex:
     """Variables are numbered: first each row's slack, then the columns in the order they were met."""
 
-    def __init__(self, program: Any, start: Basis, hint: Sequence[int]) -> None:
+    def __init__(self, program: Any, start: Basis, hint: Sequence[int] = ()) -> None:
         self.program, self.height = program, len(program.rows)
         self.complete = program.few is not None
         self.pool = program.few if self.complete else [*start.columns, *hint]
@@ -47,8 +48,12 @@ class _Simplex:
         self.weights = [top // size for size in program.sizes]
 
     def run(self) -> Outcome:
+        return cast(Outcome, self.attempt(None))
+
+    def attempt(self, most: int | None) -> Outcome | None:
+        """Give up after so many pivots."""
         stalled = 0
-        while True:
+        for _ in islice(count(), most):
             check_time()
             square, masses, denominator = self._factorise()
             rows = self.program.rows
@@ -67,6 +72,7 @@ class _Simplex:
                 return Outcome(measure if feasible else None, [Fraction(dual, scale) for dual in duals])
             moved = self._pivot(square, entering, masses, slacks, bland)
             stalled = 0 if moved else stalled + 1
+        return None
 
     @staticmethod
     def _dot(weights: Sequence[int], column: Any) -> int:
@@ -172,7 +178,16 @@ class _Simplex:
         return step > 0
 
 
-class _SparseSimplex(_Simplex):
+class SparseSimplex(_Simplex):
+    def faults(self) -> tuple[list[int], list[int], int, list[int]]:
+        """Return the basis's masses and its rows' excesses, their denominator, and a multiple of the reduced costs."""
+        square, masses, denominator = self._factorise()
+        duals, scale = self._duals(square, masses, [0] * self.height, True)
+        weights, basic = [*(-dual for dual in duals), scale], dict(zip(self.basic, masses, strict=True))
+        excesses = self._slacks(masses, [-row.bound * denominator for row in self.program.rows])
+        prices = [self._dot(weights, column) for column in self.entries]
+        return [basic.get(k, 0) for k in self.pool], excesses, denominator, prices
+
     @staticmethod
     def _dot(weights: Sequence[int], column: Column) -> int:
         return sum(map(mul, map(weights.__getitem__, column), column.values()))

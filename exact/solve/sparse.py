@@ -44,6 +44,14 @@ class SparseProgram:
             width += 1 + row.equality
         return SparseProgram(dict.fromkeys(range(len(self.columns), width), 1), rows, width)
 
+    def standard(self) -> SparseProgram:
+        """Return the same program in equations, with a further column for each slack."""
+        rows, width = [], len(self.columns)
+        for row, size in zip(self.rows, self.sizes, strict=False):
+            rows.append(row if row.equality else Row({**row.terms, width: -size}, row.bound, True))
+            width += not row.equality
+        return SparseProgram(self.cost, rows, width)
+
     def entries(self, columns: Sequence[int]) -> list[Column]:
         return [self.columns[j] for j in columns]
 
