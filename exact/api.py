@@ -1,5 +1,7 @@
 """The public names, which `exact` hands out."""
 
+from exact.arguments.derivation import Derivation
+from exact.arguments.repair import Conflicts, Repair, conflicts, repair
 from exact.claims.claim import (
     PROVED,
     REFUTED,
@@ -73,6 +75,7 @@ from exact.revision.distance import Distance
 from exact.revision.jeffrey import jeffrey, jeffrey_operator
 from exact.revision.methods import image, minimum_cross_entropy, nearest, revise
 from exact.worksheet.ontologies import ontology
+from exact.worksheet.why import why
 from exact.worksheet.worksheet import Worksheet
 
 __all__ = [
@@ -85,10 +88,12 @@ __all__ = [
     "Claim",
     "Coherence",
     "Comparison",
+    "Conflicts",
     "Contexts",
     "CredalSet",
     "Decision",
     "Dependency",
+    "Derivation",
     "Dilation",
     "Distance",
     "Distribution",
@@ -107,6 +112,7 @@ __all__ = [
     "NoAnswer",
     "Partition",
     "Postulates",
+    "Repair",
     "Space",
     "Undefined",
     "Unknown",
@@ -124,6 +130,7 @@ __all__ = [
     "claim",
     "coherent",
     "condition",
+    "conflicts",
     "contexts",
     "data",
     "default_theories",
@@ -176,10 +183,12 @@ __all__ = [
     "probability_intervals",
     "product_distribution",
     "rationals",
+    "repair",
     "revise",
     "sources",
     "strong_product",
     "time_limit",
     "tolerates",
+    "why",
     "z_partition",
 ]

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 
+from exact.arguments.repair import Conflicts, Repair
 from exact.claims.claim import Finding, shown
 from exact.contexts.ranking import Contexts, Explanation
 from exact.core.errors import NoAnswer
@@ -44,7 +45,7 @@ def _expectation(answer: object) -> str:
         return f"expect {answer}" + (f"   # {remarks}" if remarks else "")
     if isinstance(answer, Partition):
         return f"expect {answer}" * bool(answer)
-    if isinstance(answer, Contexts | Explanation):
+    if isinstance(answer, Contexts | Explanation | Repair | Conflicts):
         return f"expect {answer}"
     if isinstance(answer, tuple) and all(isinstance(each, Dependency) for each in answer):
         arrows = (

@@ -2,26 +2,27 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from fractions import Fraction
-from functools import cached_property
+from functools import cache, cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
 from exact.core.deadline import time_left, time_limit
 from exact.core.errors import Unknown
-from exact.core.numbers import written
+from exact.core.numbers import integers, written
 from exact.credal.answers import Bounds
 from exact.credal.certificates import Json, event_json, gamble_json, multipliers_json, witness_json
 from exact.credal.chain import Chain, Line
 from exact.credal.distribution import Distribution, Unlisted
 from exact.credal.engine import Engine
 from exact.logic.formulas import TRUE, Event, Gamble, Hull, Independence, indicator, negated
+from exact.logic.grid import members
 from exact.logic.space import Space
 from exact.logic.writing import event_text, sentence_text
 from exact.solve import lp
-from exact.solve.forms import Constraint, Measure, combined, whole
+from exact.solve.forms import Constraint, Form, Measure, combined, whole
 from exact.solve.marginals import Marginals
-from exact.solve.program import Columns
+from exact.solve.program import Columns, Listed
 from exact.solve.simplex import Outcome
 
 if TYPE_CHECKING:
@@ -54,6 +55,7 @@ class LinearEngine(Engine):
         self.certifiable = certifiable and chain.width == chain.grid.size
         # The last solution's worlds, from which the next search starts.
         self._hint: Measure = {}
+        self._latest: tuple[tuple[Gamble, Event], list[End]] | None = None
         self._allowing: dict[Event, Measure | None] = {}
 
     def keeping(self, lines: Sequence[Line]) -> Engine:
@@ -109,6 +111,13 @@ class LinearEngine(Engine):
         self._hint = outcome.measure or self._hint
         return outcome
 
+    def valuation(self, measure: Measure) -> Callable[[Form], Fraction]:
+        """Return the function that gives a form's value on a measure."""
+        grid, columns, (masses, denominator) = self.chain.grid, list(measure), integers(measure.values())
+        truth = (Listed(0) if grid.listed else grid).truth(columns)
+        mass = cache(lambda region: sum(masses[k] for k in members(truth(region))))
+        return lambda form: sum((c * mass(region) for region, c in form.items()), Fraction(0)) / denominator
+
     def distribution(self, measure: Measure) -> Distribution:
         def masses() -> Distribution:
             return Distribution.normalised(self.space, self.stage.push(whole(measure))[0])
@@ -116,7 +125,7 @@ class LinearEngine(Engine):
         return Unlisted(self.space, masses, measure.extent) if isinstance(measure, Marginals) else masses()
 
     def bounds(self, gamble: Gamble, given: Event) -> Bounds:
-        lower, upper = self._ends(gamble, given)
+        lower, upper = self.ends(gamble, given)
 
         def write() -> tuple[Json, Json]:
             evidence = {"lower": self.end_json(lower), "upper": self.end_json(upper)}
@@ -125,8 +134,13 @@ class LinearEngine(Engine):
         is_open = lower.member is not None, upper.member is not None
         return Bounds(lower.value, -upper.value, *is_open, backing=self.backing(write))
 
-    def _ends(self, gamble: Gamble, given: Event) -> list[End]:
-        """If time runs out, the `Unknown` has the interval that is proven to hold both."""
+    def ends(self, gamble: Gamble, given: Event) -> list[End]:
+        """Return the lower end, and that of the negated gamble.
+
+        If time runs out, the `Unknown` has the interval that is proven to hold both.
+        """
+        if self._latest and self._latest[0] == (gamble, given):
+            return self._latest[1]
         ends: list[End] = []
         proven: list[Fraction] = []
         for each, share in ((gamble, 0.9), (negated(gamble), 1)):
@@ -141,6 +155,7 @@ class LinearEngine(Engine):
         if len(ends) < 2:
             failure.proven = Bounds(proven[0], -proven[1])
             raise failure
+        self._latest = (gamble, given), ends
         return ends
 
     def _member_allowing(self, given: Event) -> Measure | None:

@@ -124,9 +124,7 @@ class CredalSet:
     ) -> CredalSet:
         """Return the set that a step builds afresh from what it found out about this one."""
         successor = self._successor(engine, *entries, notes=(*self._engine.notes, *notes))
-        own = (
-            culprit for line in self._engine.chain.lines for culprit in culprits_of(line) if culprit.location
-        )
+        own = (culprit for line in self._engine.chain.lines if line.location for culprit in culprits_of(line))
         step = next(entry for entry in entries if not entry.startswith("distance"))
         successor._origin = (*self._origin, *own, Culprit(step, location))
         return successor

@@ -7,14 +7,15 @@ differ in what the query does not depend on are never listed.
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 from exact.core.errors import InputError, NoAnswer, Undefined
 from exact.credal.answers import Bounds, Culprit, Decision
 from exact.credal.certificates import Json
+from exact.credal.chain import Line
 from exact.credal.engine import culprits_of
 from exact.credal.linear import End, LinearEngine, interval_json
 from exact.credal.sets import CredalSet, require_beliefs
@@ -41,7 +42,7 @@ class _Found(NamedTuple):
     measure: Measure
 
 
-class _Side(NamedTuple):
+class Side(NamedTuple):
     """An end of the bounds, a choice that has it, and the conflicts that keep every other from going beyond."""
 
     end: End
@@ -58,7 +59,7 @@ class Preference:
         self.ranking, chain = ranking_of(beliefs, "'lex'"), self.engine.chain
         self.positions = [position for position, line in enumerate(chain.lines) if isinstance(line, Default)]
         self.groups = [chain.groups[position] for position in self.positions]
-        self.plain = self._without(frozenset(range(len(self.groups))))
+        self.plain = self.without(frozenset(range(len(self.groups))))
         self.fixed = [*self.plain.chain.constraints, *certainty(chain.stage, given)]
         self.conflicts: list[Choice] = []
         found = self._search([], self.conflicts, sum(self.ranking.weights))
@@ -67,7 +68,7 @@ class Preference:
         self.first = found
         self.cost = sum(self.ranking.weights[i] for i in found.overridden)
 
-    def _without(self, overridden: Choice, *more: Sentence) -> LinearEngine:
+    def without(self, overridden: Choice, *more: Sentence) -> LinearEngine:
         dropped = {self.positions[i] for i in overridden}
         lines = [line for position, line in enumerate(self.engine.chain.lines) if position not in dropped]
         return self.engine.with_lines([*lines, *more])
@@ -107,31 +108,40 @@ class Preference:
         return self._search([self.engine.stage.constraint(assessment)], [], self.cost)
 
     @cached_property
-    def overridden(self) -> Choice:
-        """The defaults that some lex-minimal model breaks."""
-        union = self.first.overridden
-        # A lightest choice that is new has a default outside the union, as if those formed a conflict.
-        while found := self._search(
-            [], self.conflicts, self.cost, frozenset(range(len(self.groups))) - union
-        ):
-            union |= found.overridden
+    def overridden(self) -> dict[int, Choice]:
+        """The defaults that some lex-minimal model breaks, each with a lightest choice that has it."""
+        union, found = dict[int, Choice](), cast("_Found | None", self.first)
+        while found:
+            union = dict.fromkeys(found.overridden, found.overridden) | union
+            # A lightest choice that is new has a default outside the union, as if those formed a conflict.
+            found = self._search(
+                [], self.conflicts, self.cost, frozenset(range(len(self.groups))).difference(union)
+            )
         return union
 
-    def _side(self, gamble: Gamble) -> _Side:
+    def overriding(self) -> Iterator[tuple[Line, list[Line]]]:
+        """Yield each overridden default, with a minimal set of lines that are kept and leave no room for it."""
+        chain = self.engine.chain
+        for i, choice in sorted(self.overridden.items()):
+            dropped = {self.positions[k] for k in choice}
+            kept = {position: group for position, group in chain.groups.items() if position not in dropped}
+            fixed = [*self.groups[i], *chain.links, *certainty(chain.stage, self.given)]
+            rivals = cast(Conflict, minimal_conflict(kept, fixed, self.engine.find)).groups
+            yield chain.lines[self.positions[i]], [chain.lines[position] for position in rivals]
+
+    def side(self, gamble: Gamble) -> Side:
         choice = self.first.overridden
         learnt: list[Choice] = []
         while True:
-            end = self._without(choice, Sentence((probability(self.given, "=", 1),))).least(
-                gamble, self.given
-            )
+            end = self.without(choice, Sentence((probability(self.given, "=", 1),))).least(gamble, self.given)
             relation = "<" if end.member is None else "<="
             beyond = self.engine.stage.constraint(Assessment(gamble, self.given, relation, end.value))
             if (found := self._search([beyond], learnt, self.cost)) is None:
-                return _Side(end, choice, beyond, learnt)
+                return Side(end, choice, beyond, learnt)
             choice = found.overridden
 
     def bounds(self, gamble: Gamble) -> LexBounds:
-        lower, upper = self._side(gamble), self._side(negated(gamble))
+        lower, upper = self.side(gamble), self.side(negated(gamble))
 
         def conflicts_json(conflicts: Sequence[Choice], *extra: Constraint) -> list[Json]:
             return [
@@ -156,12 +166,12 @@ class Preference:
             lower.end.member is not None,
             upper.end.member is not None,
             tuple(c for i in sorted(self.overridden) for c in culprits_of(self.ranking.defaults[i])),
-            notes=(tie,) * (self.overridden != self.first.overridden),
+            notes=(tie,) * (self.overridden.keys() != self.first.overridden),
             backing=self.engine.backing(write),
         )
 
 
-def _preference(beliefs: CredalSet, given: Event) -> Preference:
+def preference_of(beliefs: CredalSet, given: Event) -> Preference:
     return beliefs._remember(f"lex {event_text(given)}", lambda: Preference(beliefs, given))
 
 
@@ -175,7 +185,7 @@ def lex_expectation(beliefs: CredalSet, gamble: str | Gamble, *, given: str | Ev
     terms, condition = beliefs.space.gamble(gamble), beliefs.space.event(given)
     return beliefs._ask(
         lambda: f"lex {expectation_text(terms, condition)}",
-        lambda: _preference(beliefs, condition).bounds(terms),
+        lambda: preference_of(beliefs, condition).bounds(terms),
         noted=False,
     )
 
@@ -212,7 +222,7 @@ def lex_entails(beliefs: CredalSet, sentence: str | Sentence) -> Decision:
         backing = beliefs._engine.unchecked
         ranking_of(beliefs, "'lex'")
         try:
-            preference = _preference(beliefs, typed.stated[0].given)
+            preference = preference_of(beliefs, typed.stated[0].given)
         except NoAnswer as reason:
             if reason.grounds is None:
                 raise

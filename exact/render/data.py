@@ -5,12 +5,14 @@ from __future__ import annotations
 from fractions import Fraction
 from typing import Any
 
+from exact.arguments.derivation import Derivation, Premise, assessment_text
+from exact.arguments.repair import Conflicts, Repair
 from exact.claims.judge import Judgement
 from exact.contexts.engine import Frequency
 from exact.contexts.ranking import Contexts, Explanation
 from exact.core.errors import NoAnswer, Unknown
 from exact.core.numbers import Enclosure, Real, written
-from exact.credal.answers import Bounds, Comparison, Decision
+from exact.credal.answers import Bounds, Comparison, Culprit, Decision
 from exact.credal.distribution import Distribution
 from exact.decision.rules import Best, Option
 from exact.defaults.lexicographic import LexBounds
@@ -93,6 +95,30 @@ def _dependency(each: Dependency) -> Json:
     return data | ({} if each.cases is None else {"cases": written(each.cases)})
 
 
+def _culprit(culprit: Culprit) -> Json:
+    return {"line": culprit.location and culprit.location.line, "text": culprit.text}
+
+
+def _premise(premise: Premise) -> Json:
+    data = {"line": premise.location and premise.location.line, "sentence": premise.stated or None}
+    data |= {"multiplier": written(premise.multiplier), "inequality": assessment_text(premise.inequality)}
+    return data | ({"bet": premise.bet} if premise.bet else {})
+
+
+def _derivation(each: Derivation) -> Json:
+    shown = each.witness is not None and each.witness.extent <= MAX_WITNESS
+    parts = {
+        "premises": list(map(_premise, each.premises)),
+        "sum": each.total and assessment_text(each.total),
+        "witness": shown and each.witness is not None and _witness(each.witness),
+        "rivals": list(map(_culprit, each.rivals)),
+        "remark": each.remark,
+    }
+    return {"title": each.title, "conclusion": each.conclusion} | {
+        key: part for key, part in parts.items() if part
+    }
+
+
 def _value(value: Any) -> Json:
     if isinstance(value, Unknown) and value.proven is not None:
         return {"value": None, "reason": value.reason, "proven": _bounds(value.proven)}
@@ -104,6 +130,18 @@ def _value(value: Any) -> Json:
         return {
             "value": _bounds(value),
             "cases": dict(zip(("surely", "possibly"), map(written, value.cases), strict=True)),
+        }
+    if isinstance(value, Repair):
+        moves = [
+            {"line": place and place.line, "stated": stated, "sentence": moved}
+            for stated, moved, place in value.moves
+        ]
+        return {"value": {"cost": written(value.cost), "sentences": list(value.sentences)}, "moved": moves}
+    if isinstance(value, Conflicts):
+        named = [list(map(_culprit, conflict)) for conflict in value]
+        return {
+            "value": [[culprit["line"] for culprit in conflict] for conflict in named],
+            "conflicting": named,
         }
     if isinstance(value, Contexts):
         ranked = (
@@ -156,6 +194,8 @@ def reply_data(reply: Reply, main_file: str) -> Json:
     if location.file not in (main_file, EXTRA_QUERY):
         data["file"] = location.file
     data |= {"query": query.text, "evidence": reply.evidence} | _value(reply.value)
+    if query.why:
+        data["derivation"] = list(map(_derivation, reply.derivations))
     if query.notion:
         data["meaning"] = query.notion
     if notes := [*([str(reply.value)] if isinstance(reply.value, NoAnswer) else []), *reply.notes]:

@@ -10,10 +10,12 @@ from typing import Any
 
 from click import style
 
+from exact.arguments.derivation import Derivation, assessment_text
+from exact.arguments.repair import Conflicts, Repair
 from exact.claims.claim import PROVED, REFUTED, REPRODUCED, Verdict
 from exact.claims.judge import Judgement
 from exact.contexts.ranking import Contexts, Explanation
-from exact.core.errors import NoAnswer, printable
+from exact.core.errors import Location, NoAnswer, printable
 from exact.core.numbers import Enclosure, approximately, written
 from exact.credal.answers import Bounds, Comparison, Culprit, Decision
 from exact.credal.distribution import Distribution
@@ -92,15 +94,15 @@ def _columns(rows: Sequence[Sequence[str]], justify: Callable[[str, int], str]) 
     return [_dim(header), *body]
 
 
+def _where(place: Location, main_file: str) -> str:
+    return f"line {place.line}" if place.file == main_file and place.line else str(place._replace(column=0))
+
+
 def _cited(culprits: Iterable[Culprit], main_file: str) -> Iterator[str]:
-    for text, place in culprits:
-        if place is None:
-            yield printable(f"  {text}")
-        else:
-            where = (
-                f"line {place.line}" if place.file == main_file and place.line else place._replace(column=0)
-            )
-            yield printable(f"  {where}:  {text}")
+    return (
+        printable(f"  {text}" if place is None else f"  {_where(place, main_file)}:  {text}")
+        for text, place in culprits
+    )
 
 
 def _conflict(decision: Decision, main_file: str) -> list[str]:
@@ -130,6 +132,24 @@ def _graph(dependencies: Sequence[Dependency]) -> list[str]:
     )
 
 
+def _derivation(each: Derivation, main_file: str) -> list[str]:
+    rows = []
+    for premise in each.premises:
+        text, place = assessment_text(premise.inequality), premise.location
+        origin = "always" if not premise.stated else "assumed" if place is None else _where(place, main_file)
+        detail = premise.bet or premise.stated * (premise.stated != text)
+        rows.append(
+            [f"{written(premise.multiplier)} times", text, printable(origin + ": " * bool(detail) + detail)]
+        )
+    if each.total is not None:
+        rows.append(["add up to", assessment_text(each.total), ""])
+    table = _columns([["", "", ""], *rows], str.ljust)[1:] if rows else []
+    reached = "approached at" if "=" not in each.conclusion else "attained by"
+    witness = [] if each.witness is None else _witness(reached if rows else "it is", each.witness)
+    body = [*table, *_cited(each.rivals, main_file), *map(_dim, _wrapped(each.remark)), *witness]
+    return [printable(f"{each.title}: {each.conclusion}"), *("  " + line for line in body)]
+
+
 def _value(value: Any, kind: str, main_file: str) -> tuple[str, list[str]]:
     """Return the headline of an answer, and the lines below it."""
     if isinstance(value, NoAnswer):
@@ -141,6 +161,14 @@ def _value(value: Any, kind: str, main_file: str) -> tuple[str, list[str]]:
         return str(value) + _decimals(value), ["overridden:", *_cited(overridden, main_file)] * bool(
             overridden
         )
+    if isinstance(value, Repair):
+        moves = (Culprit(f"{stated}  becomes  {moved}", place) for stated, moved, place in value.moves)
+        return f"cost {value}", list(_cited(moves, main_file))
+    if isinstance(value, Conflicts):
+        named = (
+            line for k, each in enumerate(value, 1) for line in (f"conflict {k}:", *_cited(each, main_file))
+        )
+        return f"{len(value):,} minimal conflict{'s' * (len(value) != 1)}", list(named)
     if isinstance(value, Contexts):
         ranked = (
             line
@@ -211,6 +239,8 @@ def _outcome(reply: Reply) -> list[str]:
 
 def reply_text(reply: Reply, headings: Sequence[Heading], main_file: str) -> str:
     headline, details = _value(reply.value, reply.query.kind, main_file)
+    if reply.derivations:
+        details = [line for each in reply.derivations for line in _derivation(each, main_file)]
     evidence = [style(reply.evidence, fg="cyan")] if reply.evidence else []
     labels = ", ".join([*evidence, *_outcome(reply)])
     notes = (line for note in reply.notes for line in _wrapped(f"note: {note}"))

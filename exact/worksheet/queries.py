@@ -8,6 +8,8 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Any, NamedTuple
 
+from exact.arguments.reasons import KINDS as EXPLAINED
+from exact.arguments.repair import conflicts, repair
 from exact.claims.claim import ID
 from exact.contexts.ranking import SEARCHES, contexts, dependencies, explanation, goal_of, require_search
 from exact.core.errors import Location, suggestion
@@ -36,7 +38,7 @@ Lazy = Callable[[], CredalSet]
 # A kind of query, its call, how its value is written, and which notion it means.
 Question = tuple[str, Ask, Reader, str]
 
-_UNSUPPORTED = "why repair when"
+_UNSUPPORTED = "when"
 
 # Each query without an argument: its call, how its value is written, and what it means here.
 _PLAIN: dict[str, tuple[Ask, Reader, str]] = {
@@ -56,6 +58,12 @@ _PLAIN: dict[str, tuple[Ask, Reader, str]] = {
         "of the lower envelope",
     ),
     "zpartition": (z_partition, expectations.layers, "Lukasiewicz's layers of defaults, lowest first"),
+    "repair": (repair, expectations.cost, "Potyka's minimal violation: the least total, multiplied out"),
+    "conflicts": (
+        conflicts,
+        expectations.count,
+        "every set of lines that cannot all hold, and has none to spare",
+    ),
     "dependencies": (dependencies, expectations.graph, ""),
     "coherent": (
         coherent,
@@ -81,6 +89,7 @@ class Query:
     id: str | None = None
     individual: str | None = None
     source: str | None = None
+    why: bool = False
 
     @property
     def plain(self) -> bool:
@@ -99,7 +108,7 @@ class Choices(NamedTuple):
 def read_query(
     parser: Parser, space: Space, meaning: Meaning, saved: Callable[[Node], Lazy], choices: Choices
 ) -> Query:
-    start = parser.next
+    start, why = parser.next, parser.accept("why")
     if parser.accept("best"):
         kind, ask, reader, notion = _best(parser, space, meaning, choices)
     elif parser.accept("contexts"):
@@ -112,6 +121,10 @@ def read_query(
         kind, ask, reader, notion = _lexicographic(parser, meaning)
     else:
         kind, ask, reader, notion = _question(parser, space, meaning, saved)
+    if why and kind not in EXPLAINED:
+        raise start.error(
+            f"'why' cannot explain '{kind}'", "ask why of P, E, consistent, entails, possible or lex P"
+        )
     individual = None
     if parser.accept("for"):
         individual = _individual(parser, space, choices)
@@ -142,6 +155,7 @@ def read_query(
         name and name.text,
         individual,
         source,
+        why,
     )
 
 
@@ -212,7 +226,7 @@ def _lexicographic(parser: Parser, meaning: Meaning) -> Question:
         return "lex entails", lambda beliefs: lex_entails(beliefs, sentence), expectations.truth, notion
     gamble, given = meaning.expectation(_quantity(parser))
     notion += ", with the condition taken as certain" * (given != TRUE)
-    return "lex", lambda beliefs: lex_expectation(beliefs, gamble, given=given), expectations.bounds, notion
+    return "lex", partial(lex_expectation, gamble=gamble, given=given), expectations.bounds, notion
 
 
 def _quantity(parser: Parser) -> Node:
@@ -255,7 +269,7 @@ def _question(parser: Parser, space: Space, meaning: Meaning, saved: Callable[[N
         notion = (
             _POLYNOMIAL if isinstance(sentence, Polynomial) else _CONDITIONAL if sentence.conditions else ""
         )
-        return word, lambda beliefs: decide(beliefs, sentence), expectations.truth, notion
+        return word, partial(decide, sentence=sentence), expectations.truth, notion
     if parser.accept("compare"):
         other = saved(parser.value())
         return (
@@ -277,9 +291,10 @@ def _question(parser: Parser, space: Space, meaning: Meaning, saved: Callable[[N
             "best",
             "contexts",
             "explanation",
+            "why",
         )
         otherwise = f"ask for P(event), E(gamble), or one of: {', '.join(known)}"
         raise head.error(f"there is no query '{head.text}'", suggestion(word, known, otherwise))
     term = read_quantity(meaning, _quantity(parser))
     notion = _POLYNOMIAL if term.operator != "E" else "" if term.value[1] == TRUE else _CONDITIONAL
-    return "bounds", lambda beliefs: beliefs.bounds(term), expectations.bounds, notion
+    return "bounds", partial(CredalSet.bounds, quantity=term), expectations.bounds, notion

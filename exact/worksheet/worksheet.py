@@ -9,6 +9,8 @@ from os import PathLike
 from pathlib import Path
 from typing import Any
 
+from exact.arguments.derivation import Derivation
+from exact.arguments.reasons import NO_DERIVATION, reasons
 from exact.claims.claim import REFUTED, REPRODUCED, UNKNOWN
 from exact.claims.judge import Judgement
 from exact.claims.witness import witness_worksheet
@@ -38,6 +40,8 @@ class Reply:
     # Whether the value matches what follows `expect`, and `printed`. None if that is absent or undecided.
     met: bool | None = None
     as_printed: bool | None = None
+    # What `why` has to show.
+    derivations: tuple[Derivation, ...] = ()
 
     @property
     def known(self) -> bool:
@@ -138,7 +142,11 @@ def _reply(item: Item) -> Reply:
     met, as_printed = (
         each.test(value, beliefs) if each else None for each in (query.expected, query.printed)
     )
-    return Reply(query, value, tuple(dict.fromkeys(notes)), backing, met, as_printed)
+    derivations = (
+        reasons(beliefs, query.kind, value, **getattr(query.ask, "keywords", {})) if query.why else ()
+    )
+    notes += [NO_DERIVATION] * (derivations is None)
+    return Reply(query, value, tuple(dict.fromkeys(notes)), backing, met, as_printed, derivations or ())
 
 
 def claim_id(query: Query) -> str:

@@ -1,0 +1,1 @@
+"""From a number to an argument: derivations, Dutch books, conflicts and repair."""

@@ -1,0 +1,30 @@
+"""`? why`, from Python."""
+
+from __future__ import annotations
+
+from exact.core.errors import InputError
+from exact.credal.sets import CredalSet, require_beliefs
+from exact.defaults.individuals import individuals
+from exact.logic.syntax import Node, Parser
+from exact.worksheet.plan import Item, Pending
+from exact.worksheet.queries import Choices, Lazy, read_query
+from exact.worksheet.worksheet import Reply, reply_to
+
+
+def why(beliefs: CredalSet, query: str) -> Reply:
+    """Answer a query, and explain the answer: the reply has a `value` and `derivations`.
+
+    >>> lower, upper = why(CredalSet("P(a) >= 0.8", "P(b | a) >= 0.9"), "P(b)").derivations
+    >>> lower.conclusion, [(str(premise.multiplier), premise.stated) for premise in lower.premises[:2]]
+    ('P(b) >= 18/25', [('9/10', 'P(a) >= 4/5'), ('1', 'P(b | a) >= 9/10')])
+    """
+
+    def saved(name: Node) -> Lazy:
+        raise InputError(
+            name.location, "no set is saved here", "ask why of bounds, consistency or entailment"
+        )
+
+    require_beliefs(beliefs)
+    space, choices = beliefs.space, Choices({}, [], individuals(beliefs))
+    asked = read_query(Parser(f"why {query}"), space, space.meaning, saved, choices)
+    return reply_to(Item(asked, Pending(beliefs), ()))
