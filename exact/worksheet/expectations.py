@@ -210,6 +210,16 @@ def layers(parser: Parser, meaning: Meaning, about: bool) -> Test:
     )
 
 
+def cost(parser: Parser, meaning: Meaning, about: bool) -> Test:
+    number = _number(parser, meaning, about)
+    return lambda answer, _: number.matches(answer.cost)
+
+
+def count(parser: Parser, meaning: Meaning, about: bool) -> Test:
+    number = _number(parser, meaning, about)
+    return lambda answer, _: number.matches(Fraction(len(answer)))
+
+
 def merits(parser: Parser, meaning: Meaning, about: bool) -> Test:
     """Read each context's merit, in order; or `none`."""
     expected = [] if parser.accept("none") else [_number(parser, meaning, about)]
