@@ -1,0 +1,1 @@
+"""Sets, bounds and conditions that depend on parameters."""
