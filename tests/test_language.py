@@ -235,3 +235,13 @@ def test_twenty_atoms_through_steps():
     chain = "; ".join(f"P(x{i} -> x{i + 1}) >= 0.99" for i in range(19))
     (reply,) = replies(f"P(x0) >= 0.9; {chain}; revise by not x7; condition on x0; ? P(x19)")
     assert (reply.value.lower, reply.evidence) == (Fraction(71, 90), "certified")
+
+
+def test_spellings_from_papers():
+    sheet = """
+        atoms a b
+        1/2P(a, b) = 1/8
+        E(4[a] - 2 [b] | a, b) = 2
+        ? P(a)P(b)   expect [1/16, 25/64]
+    """
+    assert all(reply.fine for reply in Worksheet(sheet).replies())

@@ -171,7 +171,12 @@ class Deriver:
             free = [Premise(c, inequality(indicator(event), ">=", flipped)) for c, event in short]
         else:
             free = [Premise(ONE, inequality(rest, ">=", flipped))]
-        return (*sorted((premise for premise, _ in premises), key=lambda p: p.location or ()), *free)
+        return (
+            *sorted(
+                (premise for premise, _ in premises), key=lambda p: (p.location is None, p.location or ())
+            ),
+            *free,
+        )
 
     def implication(self, title: str, goal: Assessment, known: Sequence[Fraction] = ()) -> Derivation | None:
         """Derive an inequality, if need be from `known` multipliers. None if it holds only vacuously."""
@@ -191,7 +196,11 @@ class Deriver:
             possible = self._excess(positive, stage)
             premises.append(
                 (
-                    Premise(multipliers[-2], inequality(possible, ">", flipped), assessment_text(positive)),
+                    Premise(
+                        multipliers[-2],
+                        inequality(possible, ">", flipped),
+                        "" if possible == indicator(TRUE) else assessment_text(positive),
+                    ),
                     possible,
                 )
             )
@@ -225,7 +234,11 @@ class Deriver:
         stakes = [key for key in multipliers if key != -1] or [-1]
         scale = primitive(integers(map(multipliers.__getitem__, stakes))[0])[0] / multipliers[stakes[0]]
         multipliers = {key: y * scale for key, y in multipliers.items()}
-        premises, loss = list(self._premises(multipliers, False)), Fraction(0)
+        betting = not (also or stage.steps)
+        premises = [
+            (p._replace(bet=p.bet * betting), gamble) for p, gamble in self._premises(multipliers, False)
+        ]
+        loss = Fraction(0)
         for key, assessment in enumerate(assumed):
             y, gamble = multipliers.get(-1 - key, Fraction(0)), self._excess(assessment, stage)
             if gamble == indicator(TRUE):
@@ -247,11 +260,11 @@ class Deriver:
             else "never gain, though one is held to be better than nothing"
         )
         conclusion = (
-            "that is a contradiction"
-            if also or stage.steps
+            "no distribution meets these"
+            if not betting
             else f"whatever happens, these bets together {ending}"
         )
-        title = "contradiction" if also else "Dutch book"
+        title = "Dutch book" if betting else "contradiction"
         return Derivation(
             title, conclusion, self._completed(premises, ((-loss, TRUE),), False), total, remark=self._remark
         )

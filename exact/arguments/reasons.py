@@ -46,7 +46,9 @@ def reasons(beliefs: CredalSet, kind: str, answer: Any, **asked: Any) -> tuple[D
     elif kind == "possible":
         found = [deriver.dutch_book(sentence)]
     else:
-        sides = (denial.negations()[0] for stated in sentence.stated for denial in stated.negations())
+        sides = (
+            denial.negations()[0] for stated in asked["sentence"].stated for denial in stated.negations()
+        )
         found = [
             deriver.implication("it follows", side) or _impossible(deriver, side.given) for side in sides
         ]

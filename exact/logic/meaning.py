@@ -105,7 +105,7 @@ class Meaning:
     def definition(self, node: Node) -> Event | Gamble:
         if node.kind == "name" and node.text in self.definitions:
             return self.definitions[node.text]
-        return self.gamble(node) if node.kind in (*_ARITHMETIC, "indicator") else self.event(node)
+        return self.gamble(node) if node.kind in (*_ARITHMETIC, "indicator", "row") else self.event(node)
 
     def event(self, node: Node) -> Event:
         if node.kind in CONNECTIVES:
@@ -294,6 +294,13 @@ class Meaning:
     def _linear(self, node: Node, in_sentence: bool) -> _Linear:
         if node.kind in _ARITHMETIC:
             return self._arithmetic(node, in_sentence)
+        if node.kind == "row":
+            variables = self.grid.variables
+            if in_sentence or len(variables) != 1 or len(node.parts) != len(variables[0].values):
+                fix = "with one variable, a gamble may list a number for each of its values; write decimals with a point"
+                raise node.error(f"a row of {len(node.parts)} numbers means nothing here", fix)
+            cells = (takes(variables[0], [value]) for value in variables[0].values)
+            return _Linear(gathered(zip(map(self.number, node.parts), cells, strict=True)))
         if node.kind in ("P", "E"):
             if not in_sentence:
                 raise node.error(

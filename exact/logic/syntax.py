@@ -34,7 +34,7 @@ _SPELLINGS = {
 _KINDS = {spelling: kind for kind, spellings in _SPELLINGS.items() for spelling in spellings.split()}
 _SYMBOLS = "|".join(map(re.escape, sorted((s for s in _KINDS if not s.isalpha()), key=len, reverse=True)))
 _TOKEN = re.compile(
-    rf"""\s+|\#.*|(?P<number>(?>{DECIMAL})(?![\w.]))|(?P<name>\w+'*)"""
+    rf"""\s+|\#.*|(?P<number>(?>{DECIMAL})(?:(?![\w.])|(?=(?:P|Pr|E)\()))|(?P<name>\w+'*)"""
     rf"""|["“](?P<text>[^"“”]*)["”]|<(?P<iri>[a-z]+:[^\s<>]*)>|(?P<symbol>{_SYMBOLS})|(?P<stray>.)"""
 )
 
@@ -96,6 +96,19 @@ def _tokens(line: str, file: str, number: int) -> Iterator[Node]:
     yield Node("end", "", Location(file, number, len(line.rstrip()) + 1))
 
 
+def _with_products(tokens: list[Node]) -> Iterator[Node]:
+    """Papers leave out the sign in 2P(a), 4[a] and P(a)P(b)."""
+    for previous, token, following in zip(
+        [tokens[-1], *tokens], tokens, [*tokens[1:], tokens[-1]], strict=False
+    ):
+        operator = following.kind == "(" and token.kind == "name" and token.text.lower() in _OPERATORS
+        if (operator and previous.kind in ("number", ")")) or (
+            token.kind == "[" and previous.kind == "number"
+        ):
+            yield Node("*", "*", token.location)
+        yield token
+
+
 class Parser:
     """Reads one line from left to right, by precedence climbing."""
 
@@ -105,7 +118,7 @@ class Parser:
                 Location(file, number, 1), f"this line has over {MAX_LINE:,} characters", "split it up"
             )
         self.line = line
-        self.tokens = list(_tokens(line, file, number))
+        self.tokens = list(_with_products(list(_tokens(line, file, number))))
         self.position = 0
         self.depth = 0
 
@@ -253,6 +266,8 @@ class Parser:
             return Node("minus", "-" + operand.text, location, (operand,)) if kind == "-" else operand
         if kind in ("(", "["):
             inner = self.expression()
+            if kind == "(" and self.accept(","):
+                inner = Node("row", "", location, (inner, *self.listed(self.expression, until=")")))
             self._closed(token, ")" if kind == "(" else "]")
             return inner if kind == "(" else Node("indicator", "", location, (inner,))
         if kind == "{":
@@ -300,17 +315,22 @@ class Parser:
         filler = self.expression(_NOT) if qualified else Node("true", "true", count.location)
         return Node("restriction", word, role.location, (role, filler, count))
 
+    def _events(self) -> Node:
+        """Read what stands on one side of the bar, where a comma means `and`."""
+        parts = [self.expression()]
+        while self.accept(","):
+            parts.append(self.expression())
+        return parts[0] if len(parts) == 1 else Node("and", "", parts[0].location, tuple(parts))
+
     def _operator(self, name: Node) -> Node:
         if name.text.lower() not in _OPERATORS:
             raise name.error(
                 f"'{name.text}' cannot be followed by '('", "write P(event) or E(gamble), and * for a product"
             )
         opening = self.take()
-        parts = [self.expression()]
+        parts = [self._events() if _OPERATORS[name.text.lower()] == "P" else self.expression()]
         if self.accept("|"):
-            parts.append(self.expression())
-        if self.at(","):
-            raise self.unexpected("')'", "join events with 'and'")
+            parts.append(self._events())
         self._closed(opening, ")")
         return Node(_OPERATORS[name.text.lower()], "", name.location, tuple(parts))
 

@@ -144,7 +144,7 @@ def _derivation(each: Derivation, main_file: str) -> list[str]:
     if each.total is not None:
         rows.append(["add up to", assessment_text(each.total), ""])
     table = _columns([["", "", ""], *rows], str.ljust)[1:] if rows else []
-    reached = "approached at" if "=" not in each.conclusion else "attained by"
+    reached = "approached at" if each.total is not None and "=" not in each.total.relation else "attained by"
     witness = [] if each.witness is None else _witness(reached if rows else "it is", each.witness)
     body = [*table, *_cited(each.rivals, main_file), *map(_dim, _wrapped(each.remark)), *witness]
     return [printable(f"{each.title}: {each.conclusion}"), *("  " + line for line in body)]

@@ -71,6 +71,18 @@ _PLAIN: dict[str, tuple[Ask, Reader, str]] = {
         "Williams's coherence: consistent, and each stated bound is tight",
     ),
 }
+# The literature's other names for the rules of choice.
+_RULE_NAMES = {
+    **{
+        f"{gamma} {rule}": rule
+        for gamma in ("gamma", "\N{GREEK SMALL LETTER GAMMA}")
+        for rule in ("maximin", "maximax")
+    },
+    "interval dominance": "interval",
+    "maximality": "maximal",
+    "e admissibility": "e-admissible",
+    "minimax regret": "regret",
+}
 _ENDINGS = ("for", "from", "expect", "printed", "as")
 _CONDITIONAL = "regular extension: wherever the condition is possible"
 _POLYNOMIAL = "wherever no condition or divisor is zero"
@@ -171,9 +183,12 @@ def _act(parser: Parser, choices: Choices) -> str:
 
 def _best(parser: Parser, space: Space, meaning: Meaning, choices: Choices) -> Question:
     head = parser.name("a rule") if not parser.done else parser.next
-    rule = head.text.lower()
-    if rule == "e" and parser.accept("-"):
-        rule = "e-" + parser.name("'admissible'").text.lower()
+    words = [head.text.lower()]
+    hyphenated = parser.at("-") and parser.ahead().kind == "name"
+    if hyphenated or parser.at("dominance", "regret"):
+        parser.accept("-")
+        words.append(parser.take().text.lower())
+    rule = _RULE_NAMES.get(" ".join(words), "-".join(words))
     weighted = not (parser.done or parser.at("among", *_ENDINGS))
     weight = require_rule(rule, meaning.number(parser.expression()) if weighted else None, head.location)
     acts, utility = dict(choices.acts), choices.utilities[-1] if choices.utilities else None
@@ -280,6 +295,10 @@ def _question(parser: Parser, space: Space, meaning: Meaning, saved: Callable[[N
         )
     if parser.at(*_UNSUPPORTED.split()):
         raise head.error(f"'? {word}' is not supported in this version", "ask for P(...) or E(...)")
+    if parser.at("lower", "upper", "min", "max") and parser.ahead().kind == "name":
+        raise head.error(
+            f"there is no query '{head.text}'", "leave this word out: the answer has both bounds"
+        )
     if head.kind == "name" and parser.ahead().kind not in ("(", "*") and head.text not in meaning.definitions:
         known = (
             *_PLAIN,
