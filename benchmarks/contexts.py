@@ -1,20 +1,18 @@
 """The best 5 contexts from 20 attributes and 4 random sources, against an estimate of exhaustive search.
 
-    python benchmarks/contexts.py [--seeds 1 2 3] [--parents 2 3] [--families ...] [--evidence ...]
-
 Exhaustive search is estimated by Knuth's method. Each random descent gives the attributes their tables one at a
 time, and the product of its numbers of choices is an unbiased count of the contexts. Those that it reaches are
 timed, in the exact elimination that the search itself uses, on tables made beforehand. Listing them is not
-charged. A problem whose number of contexts is outside `--contexts` is drawn again, before any search.
+charged. A problem whose number of contexts is outside `CONTEXTS` is drawn again, before any search.
 """
 
-import argparse
 import random
 import resource
 from fractions import Fraction
-from itertools import product
 from statistics import median
 from time import process_time
+
+from timing import Row, figure, main, timed
 
 from exact import Unknown, time_limit
 from exact.contexts.climbing import descent
@@ -23,7 +21,8 @@ from exact.contexts.search import Goal, best_contexts
 from exact.logic.formulas import Variable
 from exact.logic.sources import Dependency
 
-ATTRIBUTES, SOURCES, TOP, OBSERVED = 20, 4, 5, 3
+ATTRIBUTES, SOURCES, TOP, OBSERVED, PARENTS = 20, 4, 5, 3, 2
+CONTEXTS, SECONDS = (1e6, 2e7), 6
 FAMILIES = ("same-graph", "same-order", "near-orders", "any-orders")
 EVIDENCE = ("above", "below", "beside", "anywhere")
 
@@ -65,44 +64,42 @@ def exhaustive(rng, pool, least, most):
         sample, weights = zip(*(descent(pool, rng, {}) for _ in range(size)), strict=True)
         if not least <= (contexts := sum(weights) / size) <= most:
             return None
-    timed, start = rng.choices(sample, weights, k=200), process_time()
-    for chosen in timed:
-        pool.score(chosen)
-    return contexts, contexts * (process_time() - start) / len(timed)
+    scored = rng.choices(sample, weights, k=200)
+    return contexts, contexts * timed(list, map(pool.score, scored), clock=process_time)[1] / len(scored)
 
 
-def main():
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    parser.add_argument("--seeds", type=int, nargs="+", default=[101, 102])
-    parser.add_argument("--parents", type=int, nargs="+", default=[2, 3], help="the most that a table has")
-    parser.add_argument("--families", nargs="+", choices=FAMILIES, default=FAMILIES)
-    parser.add_argument("--evidence", nargs="+", choices=EVIDENCE, default=EVIDENCE)
-    parser.add_argument("--contexts", type=float, nargs=2, default=[1e6, 2e7], metavar=("LEAST", "MOST"))
-    parser.add_argument("--timeout", type=float, default=120)
-    options = parser.parse_args()
-    print("family       evidence  parents  seed  contexts  exhaustive s  search s      ratio")
-    for family in options.families:
-        ratios = []
-        for evidence, most, seed in product(options.evidence, options.parents, options.seeds):
-            rng, estimate = random.Random(f"{family} {evidence} {most} {seed}"), None
-            while estimate is None:
-                drawn = problem(rng, family, evidence, most)
-                estimate = drawn and exhaustive(rng, Pool(*drawn), *options.contexts)
-            row = f"{family:12} {evidence:9} {most:7} {seed:5} {estimate[0]:9.1e} {estimate[1]:13,.0f}"
-            start = process_time()
-            try:
-                with time_limit(options.timeout):
-                    best_contexts(*drawn, TOP)
-            except Unknown:
-                ratios.append(0)
-                print(f"{row}   out of time", flush=True)
-                continue
-            seconds = process_time() - start
-            ratios.append(estimate[1] / seconds)
-            print(f"{row} {seconds:9.2f} {ratios[-1]:10,.0f}", flush=True)
-        print(f"{family}: the least ratio is {min(ratios):,.0f}, and the median {median(ratios):,.0f}")
-    print(f"peak memory: {resource.getrusage(resource.RUSAGE_SELF).ru_maxrss // 1024} MB")
+def searched(rng, family, evidence, contexts, limit):
+    """Return the seconds that search takes, or None if it does not finish, and those of exhaustive search."""
+    estimate = None
+    while estimate is None:
+        drawn = problem(rng, family, evidence, PARENTS)
+        estimate = drawn and exhaustive(rng, Pool(*drawn), *contexts)
+    try:
+        with time_limit(limit):
+            return timed(best_contexts, *drawn, TOP, clock=process_time)[1], estimate[1]
+    except Unknown:
+        return None, estimate[1]
+
+
+def rows(options):
+    places, contexts, limit = (
+        (EVIDENCE[-1:], (1, 1e30), 0.5) if options.tiny else (EVIDENCE, CONTEXTS, SECONDS)
+    )
+    for family in FAMILIES:
+        cases = [
+            searched(random.Random(f"{family} {place} {options.seed}"), family, place, contexts, limit)
+            for place in places
+        ]
+        task = f"best {TOP} contexts, {family.replace('-', ' ')}, the slowest of {len(cases)}"
+        peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss // 1024
+        ratios = [theirs / ours for ours, theirs in cases if ours is not None]
+        if len(ratios) < len(cases):
+            rest = f"; the rest at least {figure(min(ratios))}x exhaustive search" if ratios else ""
+            yield Row(task, None, peak, note=f"{len(cases) - len(ratios)} not finished in {limit} s{rest}")
+        else:
+            note = f"the least ratio; the median is {figure(median(ratios))}x"
+            yield Row(task, max(cases)[0], peak, "exhaustive search (estimated)", min(ratios), note)
 
 
 if __name__ == "__main__":
-    main()
+    main(rows)

@@ -1,19 +1,11 @@
-"""Lexicographic entailment: Pronto's breast-cancer ontology, and generated hierarchies.
+"""Lexicographic entailment: Pronto's breast-cancer ontology, and generated hierarchies."""
 
-    python benchmarks/defaults.py [--cancer PATH/cancer_cc.owl] [--defaults 500 5000] [--seeds 1 2]
-
-The ontology is in Pronto's repository, under examples/brc/ontologies.
-"""
-
-import argparse
-import json
 import random
 import sys
-import tempfile
-from pathlib import Path
 
-from timing import EXACT, measured
+from timing import Missing, answered, data, main
 
+CANCER = "pronto/examples/brc/ontologies/cancer_cc.owl"
 # Reported for a patched Pronto on another machine: 43 s for the first query, and 2 to 4 s for each later one.
 PRONTO = 43 + 9 * 3
 LIFETIME, SHORT_TERM = "WomanUnderLifetimeBRCRisk", "WomanUnderShortTermBRCRisk"
@@ -42,40 +34,24 @@ def hierarchy(seed, defaults):
     return "\n".join([*lines, "? zpartition", f"? lex P(f0 | c{classes - 1})", ""])
 
 
-def answered(arguments, runs):
-    run = sorted(measured([*EXACT, "run", *arguments, "--json"]) for _ in range(runs))[runs // 2]
-    answers = json.loads(run.output)["answers"]
-    if any(answer["value"] is None for answer in answers):
+def with_values(run):
+    if any(answer["value"] is None for answer in run.answers):
         sys.exit("a query has no value")
-    return run, answers
+    return run
 
 
-def main():
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--cancer", type=Path)
-    parser.add_argument("--defaults", type=int, nargs="*", default=[50, 500])
-    parser.add_argument("--seeds", type=int, nargs="+", default=[1, 2])
-    arguments = parser.parse_args()
-    print("| task | time | peak memory | evidence |\n" + "| --- " * 4 + "|")
-    if arguments.cancer:
-        run, answers = answered([arguments.cancer, *(f"-q{query}" for query in CANCER_QUERIES)], 3)
-        speed = f"{run.seconds:.1f} s, {PRONTO / run.seconds:.0f}x Pronto"
-        print(
-            f"| cancer_cc.owl, ten queries | {speed} | {run.megabytes} MB | {answers[0]['evidence']} |",
-            flush=True,
+def rows(options):
+    if path := data(options, CANCER):
+        run = with_values(answered(path, *(f"-q{query}" for query in CANCER_QUERIES)))
+        yield run.row("10 `lex` queries, `cancer_cc.owl`", "Pronto (not run here)", PRONTO / run.seconds)
+    else:
+        yield Missing(CANCER)
+    for count in (10,) if options.tiny else (50, 500):
+        run = with_values(answered(hierarchy(options.seed, count)))
+        yield run.row(
+            f"`zpartition` and `lex`, {count} defaults", note=f"{len(run.answers[0]['value'])} layers"
         )
-    with tempfile.TemporaryDirectory() as folder:
-        path = Path(folder) / "hierarchy.exact"
-        for count in arguments.defaults:
-            for seed in arguments.seeds:
-                path.write_text(hierarchy(seed, count))
-                run, (layers, bounds) = answered([path], 1)
-                name = f"{count:,} defaults in {len(layers['value'])} layers, seed {seed}"
-                print(
-                    f"| {name} | {run.seconds:.1f} s | {run.megabytes} MB | {bounds['evidence']} |",
-                    flush=True,
-                )
 
 
 if __name__ == "__main__":
-    main()
+    main(rows)

@@ -1,12 +1,9 @@
 """PrSAT's example problems, against plain Z3 with one variable a world.
 
-    python benchmarks/prsat.py probability_table_generator_inputs.txt [--seconds 10] [--only exact]
-
-The file comes with PrSAT 3. Each problem has a process of its own for each solver. Times are of the processor,
-children included, from the text to the verdict, and leave out imports. The peer has a reader of its own.
+Each problem has a process of its own for each solver. Times are of the processor, children included, from the
+text to the verdict, and leave out imports. The peer has a reader of its own.
 """
 
-import argparse
 import ast
 import json
 import operator
@@ -19,9 +16,11 @@ from itertools import product
 from pathlib import Path
 
 import z3
+from timing import Missing, Row, data, main
 
 from exact import Unknown, Worksheet, time_limit
 
+PROBLEMS, SECONDS = "prsat/probability_table_generator_inputs.txt", 3
 OPERATORS = {
     ast.Add: operator.add,
     ast.Sub: operator.sub,
@@ -128,35 +127,23 @@ def apart(solver, lines, seconds):
     return json.loads(done.stdout)
 
 
-def main():
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("file", type=Path)
-    parser.add_argument("--seconds", type=float, default=10)
-    parser.add_argument("--only", choices=["exact", "z3"])
-    options = parser.parse_args()
-    runs = {solver: [] for solver in ([options.only] if options.only else ["exact", "z3"])}
-    for number, lines in enumerate(problems(options.file.read_text(encoding="utf-8")), 1):
-        for solver, results in runs.items():
-            results.append(apart(solver, lines, options.seconds))
-        print(number, *(f"{s}: {r[-1][0]} {r[-1][1]:.2f} s" for s, r in runs.items()), sep="\t", flush=True)
-    for solver, results in runs.items():
-        verdicts, times, peaks = zip(*results, strict=True)
-        decided = len(verdicts) - verdicts.count("unknown")
-        print(
-            f"{solver}: {decided} of {len(verdicts)} decided, {sum(times):.1f} s, peak when deciding {max(peaks)} MB"
-        )
-    if not options.only:
-        pairs = list(zip(runs["exact"], runs["z3"], strict=True))
-        easy = [(a, b) for a, b in pairs if b[0] != "unknown"]
-        for name, some in [("all", pairs), ("those that Z3 decides", easy)]:
-            mine, theirs = (sum(pair[side][1] for pair in some) for side in (0, 1))
-            print(f"time on {name}: {mine:.1f} s against {theirs:.1f} s, a ratio of {mine / theirs:.2f}")
-        missed, wrong = (
-            sum(a[0] != b[0] and (a[0] != "unknown") == kind for a, b in easy) for kind in (0, 1)
-        )
-        print(f"decided only by Z3: {missed}; disagreements: {wrong}")
-        sys.exit(bool(missed or wrong))
+def rows(options):
+    if not (path := data(options, PROBLEMS)):
+        yield Missing(PROBLEMS)
+        return
+    blocks = list(problems(path.read_text(encoding="utf-8")))[: 2 if options.tiny else None]
+    pairs = [(apart("exact", lines, SECONDS), apart("z3", lines, SECONDS)) for lines in blocks]
+    if any({a[0], b[0]} == {"sat", "unsat"} for a, b in pairs):
+        sys.exit("the verdicts differ")
+    easy = [(a, b) for a, b in pairs if b[0] != "unknown"]
+    for name, some in (("all", pairs), ("those that Z3 decides", easy)):
+        sides = list(zip(*some, strict=True))
+        mine, theirs = (sum(seconds for _, seconds, _ in side) for side in sides)
+        decided = [sum(verdict != "unknown" for verdict, _, _ in side) for side in sides]
+        peaks = [max(peak for _, _, peak in side) for side in sides]
+        note = f"of {len(some)}, we decide {decided[0]} and Z3 {decided[1]}, in {peaks[1]} MB"
+        yield Row(f"PrSAT's problems, {name}", mine, peaks[0], "Z3", theirs / mine, note)
 
 
 if __name__ == "__main__":
-    main()
+    main(rows)

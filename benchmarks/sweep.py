@@ -3,14 +3,14 @@
 Each case asks whether revising a base by the envelope method gives exactly its image.
 """
 
-import argparse
 import sys
 from fractions import Fraction
+from importlib.util import find_spec
 from itertools import permutations
-from statistics import median
+from pathlib import Path
 from time import process_time
 
-from timing import measured
+from timing import Missing, Row, figure, main, measured, timed
 
 from exact import Space, belief_bases, claim, formulas, revise
 from exact.claims.sweep import Plan, Sweeper
@@ -34,14 +34,14 @@ def plain_loop(cases):
     import cdd
     import cdd.gmp
 
-    def polyhedron(rows, kind, equations=()):
+    def polyhedron(lines, kind, equations=()):
         return cdd.gmp.polyhedron_from_matrix(
-            cdd.gmp.matrix_from_array(rows, lin_set=equations, rep_type=kind)
+            cdd.gmp.matrix_from_array(lines, lin_set=equations, rep_type=kind)
         )
 
-    def vertices(rows):
+    def vertices(lines):
         simplex = [[-1, 1, 1, 1, 1], *([0, *(int(v == w) for v in WORLDS)] for w in WORLDS)]
-        generators = cdd.gmp.copy_generators(polyhedron(simplex + rows, cdd.RepType.INEQUALITY, {0}))
+        generators = cdd.gmp.copy_generators(polyhedron(simplex + lines, cdd.RepType.INEQUALITY, {0}))
         return [tuple(row[1:]) for row in generators.array]
 
     def image(state, observed):
@@ -53,8 +53,8 @@ def plain_loop(cases):
                 moved[v] += mass / len(nearest)
         return tuple(moved)
 
-    for rows, observed in cases:
-        corners = vertices(rows)
+    for lines, observed in cases:
+        corners = vertices(lines)
         boundary = {max(corners, key=lambda p: [p[w] for w in order]) for order in permutations(WORLDS)}
         states, bounds = [image(state, observed) for state in boundary], []
         for w in WORLDS:
@@ -70,16 +70,11 @@ def plain_loop(cases):
 
 
 def as_numbers(case, space=Space(atoms="q r")):  # noqa: B008
-    rows = []
+    lines = []
     for sentence in case["base"].sentences:
         event, bound = sentence.split(" >= ")
-        rows.append([-Fraction(bound), *(int(w in space.worlds_of(event[2:-1])) for w in space.worlds)])
-    return rows, [space.worlds.index(w) for w in space.worlds_of(case["observation"])]
-
-
-def timed(work):
-    start = process_time()
-    return work(), process_time() - start
+        lines.append([-Fraction(bound), *(int(w in space.worlds_of(event[2:-1])) for w in space.worlds)])
+    return lines, [space.worlds.index(w) for w in space.worlds_of(case["observation"])]
 
 
 def against_cddlib(scope):
@@ -87,8 +82,8 @@ def against_cddlib(scope):
         return sweep(Sweeper(theorem_1(*scope), Plan(renames=renames, counting=True)), Workers(jobs=1))
 
     # Ours goes first, with nothing cached. The peer is given its cases ready made.
-    skipping, quick = timed(lambda: swept(True))
-    full, slow = timed(lambda: swept(False))
+    skipping, quick = timed(swept, True, clock=process_time)
+    full, slow = timed(swept, False, clock=process_time)
     sweeper = Sweeper(theorem_1(*scope), Plan(renames=True, counting=True))
     cases, ours, tried = [], [], []
     for position in range(full.position):
@@ -96,48 +91,38 @@ def against_cddlib(scope):
         tried.append(sweeper.stretch(position, position + 1).met)
         cases.append(as_numbers(case))
         ours.append(sweeper.claim(**case))
-    theirs, peer = timed(lambda: list(plain_loop(cases)))
+    theirs, peer = timed(list, plain_loop(cases), clock=process_time)
     failures = [was_tried for was_tried, holds in zip(tried, theirs, strict=True) if not holds]
     if ours != theirs or (full.failed, skipping.failed) != (len(failures), sum(failures)):
         sys.exit("the two disagree")
-    print(f"{len(cases):,} cases, of which both find the same {full.failed:,} to fail. CPU time:")
-    print(f"  pycddlib: {peer:.2f} s")
-    print(f"  exact, every case: {slow:.2f} s, {peer / slow:.1f}x")
-    print(f"  exact, skipping renamings ({skipping.met:,} tried): {quick:.2f} s, {peer / quick:.1f}x")
+    task = f"Theorem 1, {len(cases):,} cases"
+    yield Row(f"{task}, trying all", slow, None, "pycddlib", peer / slow)
+    yield Row(f"{task}, skipping renamings", quick, None, "pycddlib", peer / quick, f"{skipping.met:,} tried")
 
 
-def in_a_process(scope, jobs):
-    return measured([sys.executable, __file__, "--alone", *map(str, (*scope, jobs))])
+def alone(scope, jobs):
+    tally = sweep(Sweeper(theorem_1(*scope), Plan(counting=True)), Workers(jobs))
+    print(f"{tally.position:,}", tally.ending, tally.failed)
 
 
-def two_against_one(scope, runs):
-    pairs = [(in_a_process(scope, 1), in_a_process(scope, 2)) for _ in range(runs)]
-    if len({run.output for pair in pairs for run in pair}) != 1:
+def two_against_one(scope):
+    start = f"import sys; sys.path.insert(0, {str(Path(__file__).parent)!r}); import sweep"
+    one, two = (measured([sys.executable, "-c", f"{start}; sweep.alone({scope}, {jobs})"]) for jobs in (1, 2))
+    if one.output != two.output:
         sys.exit("the counts differ")
-    one, two = (median(run.seconds for run in each) for each in zip(*pairs, strict=True))
-    print(f"{pairs[0][0].output.strip()}: one worker {one:.1f} s, two {two:.1f} s, {one / two:.2f}x")
-    return pairs[0]
+    task = f"Theorem 1, {one.output.split()[0]} cases, whole process"
+    yield Row(f"{task}, 1 worker", one.seconds, one.megabytes)
+    note = f"{figure(one.seconds / two.seconds)} times as fast as 1"
+    yield Row(f"{task}, 2 workers", two.seconds, two.megabytes, note=note)
 
 
-def main():
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--part", choices=["peer", "workers"], help="run only this part")
-    parser.add_argument("--runs", type=int, default=3)
-    parser.add_argument("--denominator", type=int, default=5, help="of the sweep that workers share")
-    parser.add_argument("--alone", type=int, nargs=3, help=argparse.SUPPRESS)
-    given = parser.parse_args()
-    if given.alone:
-        *scope, jobs = given.alone
-        tally = sweep(Sweeper(theorem_1(*scope), Plan(counting=True)), Workers(jobs))
-        print(f"{tally.ending} {tally.position:,} cases, {tally.failed:,} failing")
-        return
-    if given.part != "workers":
-        against_cddlib((2, 3))
-    if given.part != "peer":
-        large = two_against_one((2, given.denominator), given.runs)
-        for alone, shared in ([in_a_process((2, 3), jobs) for jobs in (1, 2)], large):
-            print(f"{alone.output.strip()}: peak {alone.megabytes} MB alone, {shared.megabytes} MB shared")
+def rows(options):
+    if find_spec("cdd"):
+        yield from against_cddlib((1, 2) if options.tiny else (2, 3))
+    else:
+        yield Missing("pycddlib")
+    yield from two_against_one((1, 2) if options.tiny else (2, 4))
 
 
 if __name__ == "__main__":
-    main()
+    main(rows)
