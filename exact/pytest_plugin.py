@@ -5,7 +5,6 @@ pytest loads this in every project, so the library is imported only once there i
 
 from __future__ import annotations
 
-import ast
 import sys
 from collections.abc import Callable, Generator, Iterable, Iterator
 from functools import partial
@@ -14,14 +13,14 @@ from typing import TYPE_CHECKING, Any
 
 import pytest
 
+from exact.claims.discovery import declares_claims
+
 if TYPE_CHECKING:
     from exact.claims.claim import Claim
     from exact.claims.judge import Judgement
     from exact.core.errors import Location
 
 Node = pytest.Item | pytest.Collector
-
-_DECLARING = ("claim", "postulates")
 
 
 def pytest_addoption(parser: pytest.Parser) -> None:
@@ -34,48 +33,6 @@ def seconds(text: str) -> float:
     if not float(text) > 0:
         raise ValueError(text)
     return float(text)
-
-
-def declares_claims(path: Path) -> bool:
-    """Tell, without running a Python file, whether importing it calls `claim` or `postulates` of `exact`."""
-    try:
-        data = path.read_bytes()
-    except OSError:
-        return False
-    # Only ASCII names matter, so this is enough for any encoding that a claim file may have.
-    source = data.decode("ascii", "replace").lstrip("\ufffd").replace("\ufffd", "_").replace("\0", "")
-    if "exact" not in source or not any(name in source for name in _DECLARING):
-        return False
-    try:
-        tree = ast.parse(source)
-    except (SyntaxError, ValueError):
-        # Loading it says what is wrong, so that a slip cannot make its claims vanish.
-        return "from exact import" in source and ("@claim(" in source or "postulates(" in source)
-    names: set[str] = set()
-    for node in ast.walk(tree):
-        if isinstance(node, ast.ImportFrom) and node.module == "exact" and not node.level:
-            names |= {alias.asname or alias.name for alias in node.names if alias.name in _DECLARING}
-            names.update(_DECLARING if node.names[0].name == "*" else ())
-        elif isinstance(node, ast.Import):
-            modules = (alias.asname or alias.name for alias in node.names if alias.name == "exact")
-            names |= {f"{module}.{name}" for module in modules for name in _DECLARING}
-    return not names.isdisjoint(_called_on_import(tree))
-
-
-def _called_on_import(tree: ast.Module) -> Iterator[str]:
-    functions = {node.name: node for node in ast.walk(tree) if isinstance(node, ast.FunctionDef)}
-    pending: list[ast.AST] = [tree]
-    while pending:
-        node = pending.pop()
-        if isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef):
-            pending += node.decorator_list
-        elif isinstance(node, ast.If) and ast.unparse(node.test) == "__name__ == '__main__'":
-            pending += node.orelse
-        elif not isinstance(node, ast.Lambda):
-            pending += ast.iter_child_nodes(node)
-        if isinstance(node, ast.Call):
-            yield (name := ast.unparse(node.func))
-            pending += functions.pop(name).body if name in functions else ()
 
 
 @pytest.hookimpl(wrapper=True)

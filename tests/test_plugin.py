@@ -8,7 +8,7 @@ import sys
 import pytest
 from conftest import ROOT
 
-from exact.pytest_plugin import declares_claims
+from exact.claims.discovery import declares_claims
 
 pytest_plugins = ["pytester"]
 
@@ -111,7 +111,8 @@ def test_other_projects_load_and_run_nothing(pytester, run):
         test_plain="""
         import sys
         def test_it():
-            assert {m for m in sys.modules if m.startswith("exact.")} == {"exact.contexts", "exact.pytest_plugin"}
+            loaded = {m.removeprefix("exact.") for m in sys.modules if m.startswith("exact.")}
+            assert loaded == {"contexts", "claims", "claims.discovery", "pytest_plugin"}
         """,
     )
     run().assert_outcomes(passed=1)
@@ -146,3 +147,18 @@ def test_the_tutorials_line_in_ci(pytester, run):
     result = run(*shlex.split(command))
     result.assert_outcomes(passed=2)
     result.stdout.fnmatch_lines(shown.replace("...", "*").splitlines())
+
+
+def test_check_finds_each_claim_file_of_a_folder(shell):
+    shell.write(
+        "own/a.py", "from exact import *\npostulates('imaging', distributions(atoms=1), only='success')"
+    )
+    shell.write("own/b.py", "from exact import claim as c\n@c('renamed')\ndef f(): return True")
+    shell.write("own/c.py", "from common import claim\n@claim('borrowed')\ndef f(): return True")
+    shell.write("own/common.py", "from exact import claim")
+    shell.write("own/script.py", "text = 'claim(1)'\nraise SystemExit")
+    assert [c["id"] for c in shell.json("check", "own")["claims"]] == [
+        "imaging.success",
+        "renamed",
+        "borrowed",
+    ]

@@ -14,7 +14,19 @@ from hypothesis import strategies as st
 from oracle import SHAPES, linear, models
 from test_checker import changed
 
-from exact import CredalSet, InputError, NoAnswer, Unknown, Worksheet, best, most_entropic, time_limit
+from exact import (
+    CredalSet,
+    InputError,
+    NoAnswer,
+    Unknown,
+    Worksheet,
+    best,
+    choices,
+    claim,
+    judge,
+    most_entropic,
+    time_limit,
+)
 from exact.logic.writing import sentence_text
 from exact.verify import Rejected, verify
 
@@ -158,6 +170,10 @@ def test_prsat_keeps_its_own_spellings_and_presuppositions(shell):
     assert (first["value"]["lower_open"], second["value"]["upper"]) == (True, "0")
     with pytest.raises(InputError, match="free real variables"):
         Worksheet("Pr(A) = x", name="a.prsat")
+    with pytest.raises(InputError, match="no percentage"):
+        Worksheet("Pr(A) < 50%", name="a.prsat")
+    (reply,) = Worksheet("Pr(A) = 1/2 v (Pr(A) = 1)", name="a.prsat", queries=["P(A)"]).replies()
+    assert reply.value == ("1/2", 1)
 
 
 @pytest.mark.parametrize(
@@ -178,3 +194,40 @@ def test_forgeries(edits, complaint):
     assert "some distribution" in verify(genuine)
     with pytest.raises(Rejected, match=complaint):
         verify(changed(genuine, *edits))
+
+
+def test_an_irrational_end_is_shown_in_closed_form(shell):
+    text = shell("run", "-", stdin="P(a)^2 >= 1/2\n? P(a)\nP(a)^2 <= 1/2\n? P(a)").stdout
+    assert "the lower end is exactly sqrt(2)/2" in text and "the value is exactly sqrt(2)/2" in text
+    assert "upper end" not in text
+
+
+def test_an_empty_set_is_not_blamed_on_conditions():
+    assert CredalSet("P(a)^2 = 2").entails("P(a) = 1").notes == ("vacuously so: no distribution is left",)
+
+
+def test_run_exports_what_z3_refuted(shell):
+    sheet = "P(a)*P(b) >= 1/4\nP(a) <= 1/8\n? consistent"
+    (answer,) = shell.json("run", "-", "--smtlib", "smt", stdin=sheet)["answers"]
+    solver = z3.Solver()
+    solver.from_file(str(shell.folder / answer["smtlib"]))
+    assert solver.check() == z3.unsat
+
+
+def test_a_sweep_is_the_solvers_word_if_any_case_is():
+    @claim("half")
+    def half(sentence=choices("P(a) <= 1/2", "P(a)^2 <= 1/4")):
+        return bool(CredalSet(sentence).entails("P(a) <= 1/2"))
+
+    judgement = judge(half, jobs=1)
+    assert (judgement.verdict, judgement.evidence) == ("proved", "solver") and judgement.backings[0].smtlib
+
+
+@pytest.mark.parametrize("sentence", ["P(a)^2 < 1/2", "P(a)^2 >= 1/2", "P(a)^2 = 1/2"])
+def test_a_witness_with_an_irrational_bound_replays(sentence):
+    @claim("vacuous")
+    def vacuous(stated=choices(sentence)):
+        return CredalSet(stated).probability("a") == (0, 1)
+
+    replies = list(Worksheet(judge(vacuous, jobs=1).witness).replies())
+    assert [reply.met for reply in replies] == [True]

@@ -217,9 +217,11 @@ class _Trial:
         if not complete:
             return self.judgement(UNREFUTED, f"a sample of {scope}", "sampled")
         # A sweep that asks a solver is no stronger than the solver's word.
-        backings = () if self.plan.waived else self.watched(sweeper.case(tally.first_met or 0))[2]
+        shown = tally.first_met if tally.first_solved is None else tally.first_solved
+        backings = () if self.plan.waived else self.watched(sweeper.case(shown or 0))[2]
         solved = tuple(backing for backing in backings if backing.smtlib)
-        return self.judgement(PROVED, scope, "solver" if solved else "enumerated", backings=solved)
+        evidence = "solver" if solved or tally.first_solved is not None else "enumerated"
+        return self.judgement(PROVED, scope, evidence, backings=solved)
 
     def for_all_reals(self) -> Judgement:
         from exact.claims.proof import prove

@@ -18,6 +18,7 @@ from exact.claims.renaming import Renamings
 from exact.core.deadline import check_time, time_left
 from exact.core.errors import InputError, Unknown
 from exact.credal.answers import Decision
+from exact.credal.polynomial import SolverWord
 
 Case = Mapping[str, Any]
 
@@ -85,6 +86,8 @@ class Tally:
     raised: int = 0
     failed: int = 0
     first_met: int | None = None
+    # The first case that took a solver's word.
+    first_solved: int | None = None
     # The positions of the first and the last case that each hypothesis set aside, if any.
     sites: dict[Site, list[int]] = field(default_factory=dict)
     # Digests of the first case, and of the one at `position`, by which neighbours check that they list alike.
@@ -101,6 +104,7 @@ class Tally:
         for name in ("met", "unmet", "renamed", "raised", "failed"):
             setattr(self, name, getattr(self, name) + getattr(later, name))
         self.first_met = later.first_met if self.first_met is None else self.first_met
+        self.first_solved = later.first_solved if self.first_solved is None else self.first_solved
         for site, span in later.sites.items():
             self.sites[site] = (self.sites.get(site) or span)[:1] + (span or self.sites.get(site, []))[1:]
         self.position, self.closing = later.position, later.closing
@@ -170,7 +174,7 @@ class Sweeper:
         if repeats and position % _SPOT_CHECK:
             tally.renamed += 1
             return
-        case, watch.unmet = self.case(position), None
+        case, watch.unmet, taken = self.case(position), None, SolverWord.taken
         try:
             result = result_of(self.claim, case, watch)
         except (Broken, Unknown) as error:
@@ -183,6 +187,8 @@ class Sweeper:
             else:
                 tally.ending, tally.reason = "lopsided" if repeats else "broken", str(error)
             return
+        if tally.first_solved is None and SolverWord.taken != taken:
+            tally.first_solved = position
         if result is None:
             tally.unmet += 1
             if watch.unmet:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
 from exact.arguments.repair import Conflicts, Repair
 from exact.claims.claim import Finding, shown
@@ -57,20 +57,34 @@ def _expectation(answer: object) -> str:
     if isinstance(answer, Decision):
         return f"expect {answer}" + ("" if answer.witness is None else f"   # as in {answer.witness}")
     if isinstance(answer, Bounds):
-        irrational = isinstance(answer.lower, Enclosure)
-        return f"expect about {_number(answer.lower)}" if irrational else f"expect {answer}"
+        if None in (answer.lower_open, answer.upper_open) or not all(map(_sharp, answer)):
+            return f"# found {answer}"
+        return f"expect {_about(answer)}{_interval(answer)}"
     if isinstance(answer, dict):
-        rows = (
-            (braces(worlds), Bounds(*value) if isinstance(value, tuple) else written(value))
-            for worlds, value in answer.items()
-        )
-        return "expect " + ", ".join(f"{event}: {value}" for event, value in rows)
+        rows = {w: Bounds(*x) if isinstance(x, tuple) else Bounds(x, x) for w, x in answer.items()}
+        listed = ", ".join(f"{braces(worlds)}: {_interval(value)}" for worlds, value in rows.items())
+        return f"expect {_about(*rows.values())}{listed}"
     if isinstance(answer, list):
         return "expect " + (", ".join(answer) or "P(true) = 1")
     states = [answer] if isinstance(answer, Distribution) else answer if isinstance(answer, tuple) else []
-    irrational = any(isinstance(p, Enclosure) for state in states for p in state)
     listed = ", ".join(f"({', '.join(map(_number, state))})" for state in states)
-    return f"expect about {listed}" if irrational else f"expect {listed}"
+    return f"expect {_about(*states)}{listed}"
+
+
+def _about(*rows: Iterable[Real]) -> str:
+    return "about " * any(isinstance(number, Enclosure) for row in rows for number in row)
+
+
+def _sharp(number: Real) -> bool:
+    """Whether the digits that would be written are known."""
+    return not isinstance(number, Enclosure) or _number(number) == approximately(number.high, 12)
+
+
+def _interval(bounds: Bounds) -> str:
+    lower, upper = map(_number, bounds)
+    if bounds.lower == bounds.upper:
+        return lower
+    return f"{'[('[bool(bounds.lower_open)]}{lower}, {upper}{'])'[bool(bounds.upper_open)]}"
 
 
 def _number(number: Real) -> str:

@@ -44,6 +44,7 @@ def _shared_options(command: Callable[..., None]) -> Callable[..., None]:
         click.option(
             "--certificates", type=_FOLDER, metavar="DIR", help="Write each certificate to a file here."
         ),
+        click.option("--smtlib", type=_FOLDER, metavar="DIR", help="Write what was put to Z3 to files here."),
         click.option("--json", "as_json", is_flag=True, help="Print JSON."),
     ):
         command = option(command)
@@ -113,7 +114,6 @@ def run(file: str, queries: tuple[str, ...], **given: Any) -> None:
     "-k", "patterns", multiple=True, metavar="TEXT", help="Judge only the claims whose id contains this."
 )
 @_shared_options
-@click.option("--smtlib", type=_FOLDER, metavar="DIR", help="Write what was put to Z3 to files here.")
 @click.option(
     "--jobs", type=int, metavar="N", help="Share a long sweep among N processes. Default: one a core."
 )

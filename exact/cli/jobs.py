@@ -11,10 +11,11 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from exact.claims.claim import UNKNOWN, Claim
+from exact.claims.discovery import declares_claims
 from exact.claims.judge import Judgement, judge
 from exact.claims.loading import load_claims
 from exact.core.errors import InputError, Location, Unknown, suggestion
-from exact.core.files import read_text
+from exact.credal.certificates import Backing
 from exact.render.data import judgement_data, reply_data
 from exact.render.text import judgement_text, reply_text
 from exact.worksheet.plan import Item
@@ -53,6 +54,15 @@ def _file_name(text: str) -> str:
     return re.sub(r"[^\w.-]+", "-", text).strip(".-")[-100:] or "answer"
 
 
+def _exports(options: Options, name: str, backing: Backing) -> dict[Path, str]:
+    files = {}
+    if options.certificates and backing.certificate:
+        files[options.certificates / f"{name}.json"] = json.dumps(backing.certificate) + "\n"
+    if options.smtlib and backing.smtlib:
+        files[options.smtlib / f"{name}.smt2"] = backing.smtlib
+    return files
+
+
 def _unmet(options: Options, evidence: str | None) -> str:
     return (
         f"    REQUIRED {options.require}, but this is not\n"
@@ -80,11 +90,10 @@ class RunJob:
 
     def _task(self, number: int, item: Item) -> Task:
         def report(reply: Reply) -> Report:
-            options, files = self.options, {}
+            options = self.options
+            files = _exports(options, f"{_file_name(Path(self.name).stem)}-{number}", reply.backing)
             data = reply_data(reply, self.name) if options.as_json else {}
-            if options.certificates and reply.backing.certificate:
-                path = options.certificates / f"{_file_name(Path(self.name).stem)}-{number}.json"
-                files[path], data["certificate"] = json.dumps(reply.backing.certificate) + "\n", str(path)
+            data |= {"certificate" if path.suffix == ".json" else "smtlib": str(path) for path in files}
             unmet = _unmet(options, reply.evidence)
             text = "" if options.as_json else reply_text(reply, item.headings, self.name) + unmet
             return Report(data, text, reply.fine and not unmet, files)
@@ -112,7 +121,7 @@ def _files(path: Path) -> Iterator[Path]:
             yield from () if ignored else _files(each)
         # In a folder, only Python that declares claims is run.
         elif each.suffix.lower() == ".exact" or (
-            each.suffix == ".py" and re.search(r"^[^#\n]*\bclaim\(", read_text(each), re.MULTILINE)
+            each.suffix == ".py" and declares_claims(each, surely=False)
         ):
             yield each
 
@@ -182,13 +191,9 @@ class CheckJob:
         return self._report(judgement_of(item, Reply(item.query, Unknown(why)) if why else reply_to(item)))
 
     def _report(self, judgement: Judgement) -> Report:
-        options, files = self.options, {}
+        options, files = self.options, dict[Path, str]()
         for number, backing in enumerate(judgement.backings, 1):
-            name = f"{_file_name(judgement.id)}-{number}"
-            if options.certificates and backing.certificate:
-                files[options.certificates / f"{name}.json"] = json.dumps(backing.certificate) + "\n"
-            if options.smtlib and backing.smtlib:
-                files[options.smtlib / f"{name}.smt2"] = backing.smtlib
+            files |= _exports(options, f"{_file_name(judgement.id)}-{number}", backing)
         unmet = _unmet(options, judgement.evidence)
         data = judgement_data(judgement) | ({"files": list(map(str, files))} if files else {})
         return Report(data, judgement_text(judgement) + unmet, judgement.as_expected and not unmet, files)

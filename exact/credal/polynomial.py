@@ -52,6 +52,17 @@ _SPARE = 2.0
 Case = tuple[Assessment, ...]
 
 
+class SolverWord:
+    """Counts the times that this process took Z3's word, so that a sweep can tell without a transcript."""
+
+    taken = 0
+
+    @classmethod
+    def take(cls, smtlib: str) -> Backing:
+        cls.taken += 1
+        return Backing(smtlib=smtlib)
+
+
 class _NoCases(Exception):
     """The formula is not linear, or has too many cases."""
 
@@ -216,7 +227,7 @@ class PolynomialEngine(Engine):
         masses, smtlib = self._solution
         if masses is not None and not any(isinstance(mass, Enclosure) for mass in masses.values()):
             return asked.witnessed(conclusion, cast(Measure, masses))
-        return Backing(smtlib=smtlib) if smtlib else self.unchecked
+        return SolverWord.take(smtlib) if smtlib else self.unchecked
 
     @cached_property
     def consistent(self) -> Decision:
@@ -266,6 +277,8 @@ class PolynomialEngine(Engine):
     def _vacuity(self, formula: Term) -> tuple[str, ...]:
         with suppress(Unknown), time_limit(_SPARE):
             if self._with(presupposed(formula)).member is None:
+                if self.member is None:
+                    return ("vacuously so: no distribution is left",)
                 return (
                     "vacuously so: no distribution is left in which its conditions and divisors are not zero",
                 )
@@ -300,7 +313,8 @@ class PolynomialEngine(Engine):
             raise Unknown("a fault in exact, to be reported: the solver contradicts itself")
         open_ends = [None if end.attained is None else not end.attained for end in (low, high)]
         notes = ("whether each end is attained was not decided",) * (None in open_ends)
-        backing = Backing(smtlib="(reset)\n".join([low.smtlib, high.smtlib]))
+        notes = (*_closed_forms(low.value, -high.value), *notes)
+        backing = SolverWord.take("(reset)\n".join([low.smtlib, high.smtlib]))
         return Bounds(low.value, -high.value, *open_ends, notes=notes, backing=backing)
 
     def _bounds_of_pieces(self, quantity: Term) -> Iterator[Any]:
@@ -311,6 +325,13 @@ class PolynomialEngine(Engine):
             except NoAnswer as reason:
                 if isinstance(reason, Unknown):
                     raise
+
+
+def _closed_forms(lower: Real, upper: Real) -> Iterator[str]:
+    named = {"value": lower} if lower == upper else {"lower end": lower, "upper end": upper}
+    for name, end in named.items():
+        if isinstance(end, Enclosure) and end.exact:
+            yield f"the {name} is exactly {end.exact}"
 
 
 def _as_term(sentence: Sentence | Polynomial) -> Term:

@@ -28,6 +28,8 @@ def read_pcl(text: str, file: str) -> Iterator[tuple[str, tuple[Node, ...]]]:
             events.append(parser.expression())
         parser.expect(")", fix=_FIX)
         parser.expect("[", fix=_FIX)
+        if parser.next.text == "-":
+            raise parser.next.error("a probability cannot be negative", "give a number from 0 to 1")
         value = parser.expect("number", fix=_FIX)
         parser.expect("]", fix=_FIX)
         parser.finish()

@@ -40,12 +40,10 @@ class Bracket:
         try:
             while (answer := self._ask("<", self.low)).masses is not None:
                 if self.low < -(10**100):
-                    raise Unknown("it goes beyond 10^100 in size")
+                    raise Unknown("it goes beyond 10^100 in size, and may have none")
                 self.low = -(Fraction(floor(min(self.low, self.high))) ** 2) - 1
         except Unknown as reason:
-            raise Unknown(
-                f"no bound on this quantity could be proved, and it may have none: {reason}"
-            ) from None
+            raise Unknown(f"no bound on this quantity could be proved: {reason}") from None
         self.proof = answer.smtlib
 
     def _with(self, *conditions: Term) -> Answer:
