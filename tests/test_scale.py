@@ -1,7 +1,9 @@
 """Junction trees and independent parts, where windows are smaller than the whole."""
 
 import random
+from contextlib import suppress
 from fractions import Fraction
+from itertools import count
 from unittest.mock import patch
 
 import pytest
@@ -12,6 +14,7 @@ from oracle import worlds_by
 from test_checker import changed
 
 from exact import CredalSet, Unknown, Worksheet, best, lex, time_limit
+from exact.solve import lp
 from exact.solve.sparse import Column, Factorisation
 from exact.verify import Rejected, verify
 
@@ -135,6 +138,53 @@ def test_running_out_of_time_leaves_proven_bounds():
         beliefs.probability(query)
     proven, tight = raised.value.proven, beliefs.probability(query)
     assert 0 < proven.lower <= tight.lower <= tight.upper <= proven.upper < 1
+
+
+def test_a_wide_question_does_not_slow_later_ones():
+    chain = [f"P(x{i + 1} | x{i}) >= 9/10" for i in range(23)]
+    wide = " and ".join(f"x{i}" for i in range(0, 24, 2))
+    for ask in (lambda b: b.probability(wide), lambda b: b.entails(f"P({wide}) <= 1/2")):
+        beliefs = CredalSet("P(x0) = 1/2", *chain)
+        assert ask(beliefs).evidence == "certified"
+        with patch("exact.solve.search.Search.prepare", side_effect=AssertionError("searched")):
+            assert str(beliefs.probability("x1")) == "[9/20, 1]"
+
+
+def test_parts_that_a_question_joined_come_apart():
+    beliefs = CredalSet(*(f"P(x{i}) in [1/4, 1/2]" for i in range(23)))
+    assert str(beliefs.probability(" or ".join(f"x{i}" for i in range(21)))) == "[1/4, 1]"
+    with patch("exact.solve.search.Search.prepare", side_effect=AssertionError("searched")):
+        assert str(beliefs.probability("x1")) == "[1/4, 1/2]"
+        assert max(len(table.axes) for table in beliefs._engine._hint.tables) == 1
+
+
+def test_what_a_revision_rules_out_is_certified():
+    sheet = "P(a) >= 1/2\nP(b) >= 1/2\nP(c) >= 1/2\nrevise by a\n? P(not a and b)"
+    with worlds_by("parts"):
+        (reply,) = Worksheet(sheet).replies()
+        assert (str(reply.value), reply.evidence) == ("0", "certified")
+
+
+@settings(max_examples=25)
+@given(st.integers(0, 10**6), st.integers(0, 12))
+def test_work_that_was_cut_short_does_no_harm(seed, allowed):
+    rng = random.Random(seed)
+    lines, clause = banded(rng, 12, 16, slack=3)
+    sheet, first, second, solve = "\n".join(lines), clause(), clause(), lp._solve
+    calls = count()
+
+    def failing(*arguments):
+        if next(calls) == allowed:
+            raise Unknown("out of time")
+        return solve(*arguments)
+
+    expected = Worksheet(sheet).beliefs.probability(second)
+    with worlds_by("tree"):
+        beliefs = Worksheet(sheet).beliefs
+        with patch("exact.solve.lp._solve", failing), suppress(Unknown):
+            beliefs.probability(f"({first}) and ({second})")
+        found = beliefs.probability(second)
+        assert (found, found.evidence) == (expected, "certified")
 
 
 MARGINALS = "evidence.witness.marginals"

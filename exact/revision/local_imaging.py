@@ -11,7 +11,7 @@ from exact.core.errors import InputError
 from exact.core.numbers import written
 from exact.credal.certificates import event_json
 from exact.credal.chain import Step
-from exact.logic.formulas import FALSE, ONE, Event, joined, takes, variables_of
+from exact.logic.formulas import FALSE, ONE, Event, joined, negation, takes, variables_of
 from exact.logic.grid import Grid
 from exact.logic.simplify import assuming, formula_for
 from exact.logic.writing import event_text
@@ -83,9 +83,11 @@ class LocalImaging(Step):
             takes(v, v.values)
             for v in map(self.grid.variables.__getitem__, sorted({*self.axes, *self.grid.scope(event)}))
         ]
-        return combined(
+        pulled = combined(
             (share, {joined("and", (formula_for(part, origin), rest, *spanned)): ONE})
             for rest, mask in cases.items()
             if mask and rest != FALSE
             for origin, share in self.inner.pull({mask: ONE}).items()
         )
+        # An event that the image makes impossible needs its clique too.
+        return pulled or {negation(joined("and", spanned)): ONE}

@@ -87,6 +87,9 @@ class Tree:
             self._homes[event] = next((k for k in holders if set(scope).issubset(self.cliques[k])), None)
         return self._homes[event]
 
+    def homeless(self, events: Iterable[Event]) -> set[Event]:
+        return {event for event in events if self.home(event) is None and self.grid.scope(event)}
+
     def around(self, seeds: Iterable[int]) -> Iterator[tuple[int, int]]:
         """Yield the cliques from the seeds outwards, each with the one that led to it."""
         queue = [(seed, seed) for seed in dict.fromkeys(seeds)]

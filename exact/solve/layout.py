@@ -4,12 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
 from fractions import Fraction
+from functools import cached_property
 from math import prod
-from typing import Any, cast
+from typing import NamedTuple, cast
 
 from exact.core.groups import linked
 from exact.logic.formulas import Event, conjuncts
 from exact.logic.grid import Grid
+from exact.solve import cliques
 from exact.solve.cliques import Tree
 from exact.solve.forms import Constraint, Form
 from exact.solve.junction import Junction
@@ -31,26 +33,31 @@ def layout_of(grid: Grid) -> Layout:
 class _Part:
     """Some variables that nothing ties to the others. It keeps its solver, and so its work, from call to call."""
 
-    def __init__(
-        self,
-        grid: Grid,
-        axes: Axes,
-    ) -> None:
+    def __init__(self, grid: Grid, axes: Axes) -> None:
         self.grid, self.axes = grid, axes
         self.facts: list[Event] = []
         self._solver: Worlds | Junction | None = None
         self._widened: Junction | None = None
-        self._worlds: Worlds | None = None
+        # Events that no tree was found to hold together.
+        self._too_wide: set[Event] = set()
+
+    def _size(self, axes: Axes) -> int:
+        return prod(self.grid.shape[axis] for axis in axes)
+
+    @cached_property
+    def _worlds(self) -> Worlds:
+        return Worlds(self.grid, self.axes, self.facts, self._size(self.axes) <= MANY_WORLDS)
+
+    def _junction(self, scopes: Iterable[Axes]) -> Junction | None:
+        tree = Tree.of(self.grid, (*((axis,) for axis in self.axes), *scopes), self.facts)
+        return None if tree is None else Junction(tree)
 
     def _choose(self, events: Iterable[Event]) -> Worlds | Junction:
-        size = prod(self.grid.shape[axis] for axis in self.axes)
-        self._worlds = self._worlds or Worlds(self.grid, self.axes, self.facts, size <= MANY_WORLDS)
-        if size <= FEW_WORLDS or self._worlds.few is not None:
+        if self._size(self.axes) <= FEW_WORLDS or self._worlds.few is not None:
             return self._worlds
-        tree = Tree.of(
-            self.grid, (*((axis,) for axis in self.axes), *map(self.grid.scope, events)), self.facts
-        )
-        return self._worlds if tree is None else Junction(tree)
+        # An event that no clique can hold may be part of a question, and later ones should not pay for it.
+        narrow = (scope for scope in map(self.grid.scope, events) if self._size(scope) <= cliques.MAX_CLIQUE)
+        return self._junction(narrow) or self._worlds
 
     def solver(self, constraints: Sequence[Constraint], *asked: Form) -> Worlds | Junction:
         if isinstance(self._solver, Worlds):
@@ -60,17 +67,41 @@ class _Part:
         if self._solver is None:
             self._solver = self._choose(stated)
             return self.solver(constraints, *asked)
-        for junction in filter(None, (self._solver, self._widened)):
-            if not any(junction.tree.home(event) is None and self.grid.scope(event) for event in events):
-                return junction
-        if (tree := self._solver.tree.covering(events)) is None:
-            self._solver, self._widened = self._choose(events), None
+        if not (homeless := self._solver.tree.homeless(events)):
             return self._solver
-        # Its marginals serve every query, so they are found before any query widens it.
-        if all(self._solver.tree.home(event) is not None or not self.grid.scope(event) for event in stated):
-            self._solver.find(constraints)
-        self._widened = self._solver.widened(tree)
-        return self._widened
+        if self._widened and not self._widened.tree.homeless(events):
+            return self._widened
+        if self._too_wide and self._too_wide <= homeless:
+            return self._worlds
+        only_asked = homeless.isdisjoint(stated)
+        if (tree := self._solver.tree.covering(events)) is not None:
+            # Its marginals serve every query, so they are found before any query widens it.
+            if only_asked:
+                self._solver.find(constraints)
+            self._widened = self._solver.widened(tree)
+            return self._widened
+        if (fresh := self._junction(map(self.grid.scope, events))) is None:
+            self._too_wide = homeless
+            return self._worlds
+        self._solver, self._widened = (self._solver, fresh) if only_asked else (fresh, None)
+        self._too_wide = set()
+        return fresh
+
+
+class _Partition(NamedTuple):
+    parts: dict[Axes, _Part]
+    owners: dict[int, _Part]
+
+    def owner(self, scope: Axes) -> _Part | None:
+        if not scope:
+            return self.parts.get(())
+        owner = self.owners.get(scope[0])
+        return owner if all(self.owners.get(axis) is owner for axis in scope) else None
+
+    def owners_of(self, scopes: Iterable[Axes]) -> list[_Part] | None:
+        """Return None unless each scope lies within a part."""
+        owners = list(map(self.owner, scopes))
+        return None if None in owners else cast(list[_Part], owners)
 
 
 class Layout:
@@ -79,32 +110,27 @@ class Layout:
     def __init__(self, grid: Grid) -> None:
         self.grid = grid
         self._facts = [part for fact in grid.facts for part in conjuncts(fact.event)]
-        self._parts: dict[Axes, _Part] = {}
-        self._owners: dict[int, _Part] = {}
+        # The sentences' own parts, and those that the latest question to span some of them joined.
+        self._apart = self._joined = _Partition({}, {})
         self._scopes: dict[Constraint, Axes] = {}
         self._weak: dict[Constraint, Constraint] = {}
 
     def _scope(self, *forms: Form) -> Axes:
         return tuple({axis for form in forms for event in form for axis in self.grid.scope(event)})
 
-    def _owner(self, scope: Axes) -> _Part | None:
-        if not scope:
-            return self._parts.get(())
-        owner = self._owners.get(scope[0])
-        return owner if all(self._owners.get(axis) is owner for axis in scope) else None
-
-    def _rebuild(self, scopes: Iterable[Axes]) -> None:
-        grid, earlier = self.grid, self._parts
+    def _partition(self, scopes: Iterable[Axes]) -> _Partition:
+        grid, earlier = self.grid, self._joined.parts | self._apart.parts
         tied = [*scopes, *map(grid.scope, self._facts)]
         pairs = ((scope[0], axis) for scope in tied for axis in scope[1:])
         groups = linked(sorted({axis for scope in tied for axis in scope}), pairs)
         keys = [(), *(tuple(sorted(group)) for axis, group in groups.items() if axis == group[0])]
-        self._parts = {axes: earlier.get(axes) or _Part(grid, axes) for axes in keys}
-        self._owners = {axis: part for axes, part in self._parts.items() for axis in axes}
-        new = {part for axes, part in self._parts.items() if axes not in earlier}
+        parts = {axes: earlier.get(axes) or _Part(grid, axes) for axes in keys}
+        partition = _Partition(parts, {axis: part for axes, part in parts.items() for axis in axes})
+        new = {part for axes, part in parts.items() if axes not in earlier}
         for fact in self._facts:
-            if (owner := cast(_Part, self._owner(grid.scope(fact)))) in new:
+            if (owner := cast(_Part, partition.owner(grid.scope(fact)))) in new:
                 owner.facts.append(fact)
+        return partition
 
     def _split(self, constraints: Sequence[Constraint], asked: Axes) -> tuple[dict[_Part, list[int]], _Part]:
         """Return the positions of each part's constraints, and the part that is asked about."""
@@ -113,14 +139,20 @@ class Layout:
         for constraint in constraints:
             if constraint not in self._scopes:
                 self._scopes[constraint] = self._scope(constraint.form)
-        scopes = [*map(self._scopes.__getitem__, constraints), asked]
-        if None in (owners := list(map(self._owner, scopes))):
-            self._rebuild(scopes)
-            owners = list(map(self._owner, scopes))
-        shares: dict[Any, list[int]] = {part: [] for part in self._parts.values()}
+        stated = list(map(self._scopes.__getitem__, constraints))
+        # In `find`, a question is one of the constraints, so they need not show the sentences' own parts.
+        if (asked or not self._apart.parts) and not self._apart.owners_of([*stated, ()]):
+            self._apart = self._partition(stated)
+        scopes, partition = [*stated, asked], self._apart
+        if not (owners := partition.owners_of(scopes)):
+            if not self._joined.owners_of(scopes):
+                self._joined = self._partition(scopes)
+            partition = self._joined
+            owners = cast(list[_Part], partition.owners_of(scopes))
+        shares: dict[_Part, list[int]] = {part: [] for part in partition.parts.values()}
         for position, owner in enumerate(owners[:-1]):
             shares[owner].append(position)
-        return shares, cast(_Part, owners[-1])
+        return shares, owners[-1]
 
     def find(self, constraints: Sequence[Constraint]) -> Outcome:
         strict = next((i for i, constraint in enumerate(constraints) if constraint.relation == ">"), None)
