@@ -215,3 +215,16 @@ def test_forged_marginals(edits, complaint):
     assert verify(genuine)
     with pytest.raises(Rejected, match=complaint):
         verify(changed(genuine, *edits))
+
+
+@pytest.mark.parametrize("line", ["fact x1 and x200", "P(true | x1 or x200) = 1"])
+def test_what_has_no_clique_is_still_certified(line):
+    chain = "".join(f"P(x{i} or x{i + 1}) in [1/2, 1]\n" for i in range(300))
+    (reply,) = Worksheet(f"{chain}{line}\n? P(x5)").replies()
+    assert reply.evidence == "certified"
+
+
+def test_observing_the_impossible_is_undefined_at_any_size():
+    for atoms in (2, 30):
+        sheet = f"atoms {' '.join(f'x{i}' for i in range(atoms))}\ncondition on x1 and not x1 using natural\n? P(x0)"
+        assert [reply.value.reason for reply in Worksheet(sheet).replies()] == ["undefined"]

@@ -24,11 +24,7 @@ def test_all_sources_of_columns_agree(model, data):
         with worlds_by(source):
             replies = Worksheet(model.text, queries=queries).replies()
             answers.append([(getattr(r.value, "reason", str(r.value)), r.evidence) for r in replies])
-    # A step can cancel an event's every term, and then no clique need hold what the checker looks for.
-    declined = {"solver": "certified"} if "revise" in model.text else {}
-    assert [[(value, declined.get(label, label)) for value, label in each] for each in answers] == answers[
-        :1
-    ] * 5
+    assert answers[1:] == answers[:1] * 4
 
 
 @given(models(SHAPES + LARGE_SHAPES, most=1), st.data())

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable
+from contextvars import ContextVar
 from fractions import Fraction
 from functools import cached_property
 from typing import Any
@@ -10,7 +11,7 @@ from typing import Any
 import exact.verify as verify
 from exact.core.numbers import integers, written
 from exact.credal.chain import Chain, Line, Step, Taken
-from exact.logic.formulas import Default, Event, Gamble, Independence, Polynomial, Sentence
+from exact.logic.formulas import Default, Event, Gamble, Independence, Polynomial, Sentence, conjuncts
 from exact.logic.grid import Grid
 from exact.logic.nonlinear import formula_of
 from exact.logic.polynomials import Term
@@ -20,7 +21,8 @@ from exact.solve.marginals import Marginal, Marginals
 Json = dict[str, Any]
 
 # A witness with no more values than this is written as its worlds.
-_FEW_VALUES = 5000
+_FEW_VALUES, _MANY_VALUES = 5000, 5_000_000
+_few_values: ContextVar[int | None] = ContextVar("few values", default=None)
 
 
 class Backing:
@@ -29,7 +31,7 @@ class Backing:
     def __init__(
         self, write: Callable[[], Json] | None = None, smtlib: str | None = None, searched: bool = False
     ) -> None:
-        # If the worlds were `searched`, it is a SAT solver's word that none was missed.
+        # If worlds or distributions were `searched` for, it is a solver's word that none was missed.
         self._write, self.smtlib, self.searched = write, smtlib, searched
 
     @cached_property
@@ -40,9 +42,19 @@ class Backing:
         try:
             # Any other rejection means that the answer may be wrong, so it must not be shown at all.
             verify.verify(certificate)
-        except verify.TooLarge:
-            return None
+        except verify.TooLarge as reason:
+            return (
+                self._as_worlds() if "marginal" in str(reason) and _few_values.get() != _MANY_VALUES else None
+            )
         return certificate
+
+    def _as_worlds(self) -> Json | None:
+        """An event whose terms have cancelled has no clique, but any event has a value on a list of worlds."""
+        token = _few_values.set(_MANY_VALUES)
+        try:
+            return Backing(self._write).certificate
+        finally:
+            _few_values.reset(token)
 
     @property
     def evidence(self) -> str:
@@ -66,9 +78,12 @@ COMPUTED = Backing()
 
 
 def sealed(chain: Chain, conclusion: Json, evidence: Json) -> Json:
+    facts = [fact.event for fact in chain.grid.facts]
+    # The parts of a conjunction may lie in different cliques.
+    facts = facts if chain.grid.listed else [part for fact in facts for part in conjuncts(fact)]
     problem = {
         "variables": [{"name": name, "values": list(values)} for name, values in chain.grid.variables],
-        "facts": [event_json(fact.event) for fact in chain.grid.facts],
+        "facts": list(map(event_json, facts)),
         "lines": [_line_json(line, chain.grid) for line in chain.lines],
     }
     certificate = {
@@ -141,7 +156,11 @@ def _marginal_json(grid: Grid, table: Marginal) -> Json:
 
 
 def witness_json(grid: Grid, measure: Measure) -> list[Json] | Json:
-    if isinstance(measure, Marginals) and measure.extent > _FEW_VALUES and len(measure.tables) > 2:
+    if (
+        isinstance(measure, Marginals)
+        and measure.extent > (_few_values.get() or _FEW_VALUES)
+        and len(measure.tables) > 2
+    ):
         return {"marginals": [_marginal_json(grid, table) for table in measure.tables]}
     total = sum(measure.values())
     return [

@@ -136,6 +136,10 @@ class PolynomialEngine(Engine):
     def keeping(self, lines: Sequence[Line]) -> PolynomialEngine:
         return PolynomialEngine(self.space, Chain(self.chain.grid, lines), self.certifiable)
 
+    @property
+    def unchecked(self) -> Backing:
+        return Backing(searched=True) if self._pieces is None else super().unchecked
+
     def nonlinear(self, *about: Term) -> PolynomialEngine:
         return self
 

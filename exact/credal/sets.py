@@ -13,6 +13,7 @@ from exact.core.errors import Inconsistent, InputError, Location, Undefined, Unk
 from exact.credal import inclusion, transcript
 from exact.credal.answers import Answer, Bounds, Comparison, Culprit, Decision
 from exact.credal.base import minimal_base
+from exact.credal.certificates import COMPUTED, Backing
 from exact.credal.chain import Chain, Line
 from exact.credal.distribution import Distribution
 from exact.credal.engine import Engine, culprits_of
@@ -96,12 +97,19 @@ class CredalSet:
         self._generic_space = self.space
         # What a query must end in to be about this set.
         self._suffix = ""
+        # What backs the answers from which a step built this set afresh.
+        self._borrowed = COMPUTED
         self._memory: dict[str, Any] = {}
 
     @property
     def _engine(self) -> Engine:
         """The engine for questions that work on the chain itself, which a large network cannot give."""
         return self._held.spelt_out
+
+    @property
+    def _unchecked(self) -> Backing:
+        """What backs an answer that has no certificate: exact arithmetic, or also a solver's word."""
+        return self._held.unchecked if self._borrowed is COMPUTED else self._borrowed
 
     def _remember(self, key: str, compute: Callable[[], T]) -> T:
         """Keep what another module works out about this set, for as long as the set lives."""
@@ -116,7 +124,7 @@ class CredalSet:
         successor._adopt(engine, (*self._history, *entries), tuple(dict.fromkeys((*self._notes, *notes))))
         successor._origin, successor._about = self._origin, self._about
         successor._individual, successor._generic_space = self._individual, self._generic_space
-        successor._suffix = self._suffix
+        successor._suffix, successor._borrowed = self._suffix, self._borrowed
         return successor
 
     def _restart(
@@ -126,7 +134,10 @@ class CredalSet:
         successor = self._successor(engine, *entries, notes=(*self._engine.notes, *notes))
         own = (culprit for line in self._engine.chain.lines if line.location for culprit in culprits_of(line))
         step = next(entry for entry in entries if not entry.startswith("distance"))
-        successor._origin = (*self._origin, *own, Culprit(step, location))
+        successor._origin, successor._borrowed = (
+            (*self._origin, *own, Culprit(step, location)),
+            self._unchecked,
+        )
         return successor
 
     def _traced(self, answer: T) -> T:
@@ -167,6 +178,8 @@ class CredalSet:
             # Other questions ask for bounds on the way, and those say nothing of their own answers.
             reason.proven = reason.proven if bounding else None
             raise
+        if isinstance(result, Answer) and result.backing is COMPUTED and self._unchecked is not COMPUTED:
+            result = replace(result, backing=self._unchecked)
         if isinstance(result, Answer) and noted and self.notes:
             result = replace(result, notes=(*result.notes, *self.notes))
         record(result)

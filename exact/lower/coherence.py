@@ -136,6 +136,8 @@ def coherent(beliefs: CredalSet) -> Coherence:
         if beliefs._engine.member is None:
             return Coherence(False, conflict=beliefs._engine.consistent.conflict)
         parts = _parts(beliefs._engine)
+        for part in parts:
+            part.require_convex("'coherent'")
         if conflict := next(filter(None, map(_partial_loss, parts)), ()):
             return Coherence(
                 False, conflict=conflict, notes=("these lose for sure if any of their conditions occurs",)
@@ -146,7 +148,7 @@ def coherent(beliefs: CredalSet) -> Coherence:
         corrections = [correction for part, sentence in own for correction in _corrections(part, sentence)]
         return Coherence(not corrections, corrections=tuple(corrections))
 
-    return beliefs._ask(lambda: "coherent", lambda: replace(decide(), backing=beliefs._engine.unchecked))
+    return beliefs._ask(lambda: "coherent", decide)
 
 
 def natural_extension(beliefs: CredalSet, gamble: str, *, given: str = "true") -> Bounds:

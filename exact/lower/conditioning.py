@@ -125,7 +125,7 @@ def _by_rule(beliefs: CredalSet, event: Event, rule: Rule, location: Location | 
         return beliefs._successor(after, text)
 
     bayes = Conditioning(space.grid, event)
-    if engine.member is None or not bayes.mask:
+    if engine.member is None or LinearEngine(space, Chain(space.grid, [Taken(bayes)])).member is None:
         return through(bayes)
     if rule == "natural":
         if isinstance(engine, PointEngine):
