@@ -36,7 +36,7 @@ from exact.contexts.sources import data, dependency, from_source, network, sourc
 from exact.core.deadline import time_limit
 from exact.core.errors import Inconsistent, InputError, NoAnswer, Undefined, Unknown
 from exact.core.numbers import Enclosure
-from exact.credal.answers import Bounds, Comparison, Decision
+from exact.credal.answers import Answer, Bounds, Comparison, Decision
 from exact.credal.distribution import Distribution
 from exact.credal.sets import CredalSet
 from exact.credal.steps import maxent, most_entropic
@@ -48,7 +48,7 @@ from exact.defaults.partition import Partition, tolerates, z_partition
 from exact.logic.sources import Dependency
 from exact.logic.space import Space
 from exact.lower.coherence import Coherence, LowerPrevision, coherent, natural_extension
-from exact.lower.conditioning import Dilation, condition, dilation
+from exact.lower.conditioning import Dilation, dilation
 from exact.lower.independence import epistemically_independent, factorises, irrelevant
 from exact.lower.models import (
     belief_function,
@@ -60,7 +60,7 @@ from exact.lower.models import (
     possibility_measure,
     probability_intervals,
 )
-from exact.lower.neighbourhoods import distort, majorize
+from exact.lower.neighbourhoods import distort
 from exact.lower.probability import LowerProbability, Monotonicity
 from exact.lower.products import (
     hull_of,
@@ -70,13 +70,22 @@ from exact.lower.products import (
     product_distribution,
     strong_product,
 )
+from exact.parameters.answers import Condition, Piecewise
+from exact.parameters.sets import at, parameter, when, when_consistent, when_possible
+from exact.parameters.steps import condition, majorize, revise
+from exact.render.latex import latex
+from exact.render.notebook import display_in_notebooks
 from exact.revision.boundary import boundary, envelope, max_asap
 from exact.revision.distance import Distance
 from exact.revision.jeffrey import jeffrey, jeffrey_operator
-from exact.revision.methods import image, minimum_cross_entropy, nearest, revise
+from exact.revision.methods import image, minimum_cross_entropy, nearest
 from exact.worksheet.ontologies import ontology
 from exact.worksheet.why import why
-from exact.worksheet.worksheet import Worksheet
+from exact.worksheet.worksheet import Reply, Worksheet
+
+display_in_notebooks(
+    Answer, CredalSet, Derivation, Distribution, Judgement, LowerProbability, Postulates, Reply
+)
 
 __all__ = [
     "PROVED",
@@ -88,6 +97,7 @@ __all__ = [
     "Claim",
     "Coherence",
     "Comparison",
+    "Condition",
     "Conflicts",
     "Contexts",
     "CredalSet",
@@ -111,6 +121,7 @@ __all__ = [
     "Monotonicity",
     "NoAnswer",
     "Partition",
+    "Piecewise",
     "Postulates",
     "Repair",
     "Space",
@@ -121,6 +132,7 @@ __all__ = [
     "about",
     "as_printed",
     "assume",
+    "at",
     "belief_bases",
     "belief_function",
     "belief_functions",
@@ -157,6 +169,7 @@ __all__ = [
     "jeffrey",
     "jeffrey_operator",
     "judge",
+    "latex",
     "lex",
     "lex_consistent",
     "lex_entails",
@@ -178,6 +191,7 @@ __all__ = [
     "orders",
     "outer_approximation",
     "p_box",
+    "parameter",
     "possibility_measure",
     "postulates",
     "probability_intervals",
@@ -189,6 +203,9 @@ __all__ = [
     "strong_product",
     "time_limit",
     "tolerates",
+    "when",
+    "when_consistent",
+    "when_possible",
     "why",
     "z_partition",
 ]

@@ -8,7 +8,7 @@ from math import prod
 from os import PathLike
 from pathlib import Path
 from random import Random
-from typing import Any
+from typing import Any, NamedTuple
 
 from exact.claims.checkpoint import Checkpoints
 from exact.claims.claim import PROVED, REFUTED, REPRODUCED, UNKNOWN, UNREFUTED, Claim, Verdict
@@ -21,10 +21,24 @@ from exact.core.deadline import time_left, time_limit
 from exact.core.errors import InputError, Unknown
 from exact.credal.answers import Answer, Decision
 from exact.credal.certificates import Backing
+from exact.credal.distribution import Distribution
 from exact.credal.transcript import recording
 
 # What Z3 may spend on whether a proof needs one hypothesis.
 _SECONDS_A_HYPOTHESIS = 5
+
+
+class Example(NamedTuple):
+    """A worksheet's query, its value if that is known, and what follows `expect` and `printed`."""
+
+    query: str
+    value: str | None
+    expected: str
+    printed: str | None
+    # What is judged, in symbols.
+    statement: str
+    # The distribution that settles a yes or no.
+    witness: Distribution | None = None
 
 
 @dataclass(frozen=True)
@@ -45,6 +59,7 @@ class Judgement:
     backings: tuple[Backing, ...] = ()
     # For a proved claim, whether it needs each call of `assume`.
     hypotheses: tuple[Hypothesis, ...] = ()
+    example: Example | None = None
 
     @property
     def as_expected(self) -> bool:

@@ -18,6 +18,8 @@ from exact.logic.sources import Dependency
 from exact.logic.syntax import lines_of
 from exact.logic.writing import name_text, value_text
 from exact.lower.probability import braces
+from exact.parameters.answers import Condition, Piecewise
+from exact.solve.roots import Root
 
 # Beyond this many queries a worksheet stops helping, so only the last are kept.
 _MOST_QUERIES = 12
@@ -36,6 +38,13 @@ def witness_worksheet(case: Mapping[str, object], result: object, transcript: Se
     return "".join(f"{line}\n" for line in lines)
 
 
+def stated_value(answer: object) -> str:
+    """Write an answer on one line, as it would follow `expect`."""
+    if isinstance(answer, Bounds | Comparison | Decision | Partition):
+        return str(answer) or "none"
+    return _expectation(answer).removeprefix("expect ")
+
+
 def _expectation(answer: object) -> str:
     if isinstance(answer, NoAnswer):
         return f"expect {answer.reason}"
@@ -43,6 +52,10 @@ def _expectation(answer: object) -> str:
         sides = (("here", answer.only_here), ("in the saved set", answer.only_there))
         remarks = "; ".join(f"only {where}: {state}" for where, state in sides if state is not None)
         return f"expect {answer}" + (f"   # {remarks}" if remarks else "")
+    if isinstance(answer, Piecewise | Condition):
+        # The language has no way to write an irrational breakpoint.
+        spans = answer.spans if isinstance(answer, Condition) else [piece.span for piece in answer]
+        return f"{'#' if any(isinstance(x, Root) for span in spans for x in span) else 'expect'} {answer}"
     if isinstance(answer, Partition):
         return f"expect {answer}" * bool(answer)
     if isinstance(answer, Contexts | Explanation | Repair | Conflicts):

@@ -17,10 +17,13 @@ import click
 import exact.verify as checker
 from exact.claims.workers import Workers
 from exact.cli.jobs import CheckJob, Options, Report, RunJob
+from exact.cli.macros import freshness, macros_of, named_values, require_names, require_replaceable
 from exact.cli.worker import reports
 from exact.core.errors import InputError, Location
 from exact.core.files import STDIN, write_whole
 from exact.render.data import VERSION
+from exact.render.document import Paragraph
+from exact.render.latex import fragment
 from exact.render.text import inferred_atoms, summary
 from exact.worksheet.worksheet import read_worksheet
 
@@ -45,20 +48,44 @@ def _shared_options(command: Callable[..., None]) -> Callable[..., None]:
             "--certificates", type=_FOLDER, metavar="DIR", help="Write each certificate to a file here."
         ),
         click.option("--smtlib", type=_FOLDER, metavar="DIR", help="Write what was put to Z3 to files here."),
+        click.option(
+            "--macros",
+            type=click.Path(dir_okay=False, path_type=Path),
+            metavar="FILE",
+            help="The named values as LaTeX macros: run writes them, and check compares them.",
+        ),
+        click.option("--latex", "as_latex", is_flag=True, help="Print a LaTeX fragment."),
         click.option("--json", "as_json", is_flag=True, help="Print JSON."),
     ):
         command = option(command)
     return command
 
 
+def _options(given: dict[str, Any]) -> Options:
+    if given["as_json"] and given["as_latex"]:
+        raise InputError(None, "--json and --latex would share one output", "give one of them")
+    return Options(**given)
+
+
+def _write(files: dict[Path, str]) -> None:
+    # While files are written, Ctrl-C must let the draft be removed.
+    previous = signal.signal(signal.SIGINT, signal.default_int_handler)
+    for path, content in files.items():
+        write_whole(path, content)
+    signal.signal(signal.SIGINT, previous)
+
+
+def _say(text: str, options: Options) -> None:
+    if options.as_latex:
+        click.echo(fragment([Paragraph([click.unstyle(text).strip()], indented=False)]))
+    elif not options.as_json:
+        click.echo(text)
+
+
 def _deliver(results: Iterable[Report], options: Options) -> list[Report]:
     delivered = []
     for report in results:
-        # While files are written, Ctrl-C must let the draft be removed.
-        previous = signal.signal(signal.SIGINT, signal.default_int_handler)
-        for path, content in report.files.items():
-            write_whole(path, content)
-        signal.signal(signal.SIGINT, previous)
+        _write(report.files)
         if not options.as_json:
             click.echo(report.text)
         delivered.append(report._replace(text="", files={}))
@@ -89,7 +116,7 @@ def cli() -> None:
 @_shared_options
 def run(file: str, queries: tuple[str, ...], **given: Any) -> None:
     """Answer the queries of a worksheet. FILE may be - for standard input."""
-    options = Options(**given)
+    options = _options(given)
     job = RunJob(
         read_worksheet(None if file == "-" else Path(file)), STDIN if file == "-" else file, queries, options
     )
@@ -98,14 +125,22 @@ def run(file: str, queries: tuple[str, ...], **given: Any) -> None:
         raise InputError(
             Location(job.name, 1, 1), "this worksheet is empty", "write some sentences, and a query"
         )
+    if options.macros:
+        require_names(job)
+        require_replaceable(options.macros)
     inferred = {} if space.declared else {"atoms": [variable.name for variable in space.grid.variables]}
-    if space.grid.variables and inferred and not options.as_json:
-        click.echo(inferred_atoms(space))
+    if space.grid.variables and inferred:
+        _say(inferred_atoms(space), options)
     if space.grid.ontology.classes:
         inferred = {"atoms": [variable.name for variable in space.grid.variables]}
     if not job.sheet.items:
         click.echo("There is no query. Add a line such as '? consistent', or pass -q consistent.", err=True)
-    _finish(_deliver(results, options), options, "answers", **inferred)
+    delivered = _deliver(results, options)
+    if options.macros and (macros := macros_of(delivered)):
+        _write({options.macros: macros})
+    elif options.macros:
+        click.echo(f"A named value is unknown, so {options.macros} is not written.", err=True)
+    _finish(delivered, options, "answers", **inferred)
 
 
 @cli.command()
@@ -124,12 +159,14 @@ def run(file: str, queries: tuple[str, ...], **given: Any) -> None:
 @click.option("--hypotheses/--no-hypotheses", default=True, help="Say which hypotheses a proved claim needs.")
 def check(paths: tuple[Path, ...], patterns: tuple[str, ...], **given: Any) -> None:
     """Judge claims in Python files, and worksheets' expectations. With no PATH, the bundled papers."""
-    options = Options(**given)
+    options = _options(given)
     Workers(options.jobs, options.cluster).require_reachable()
+    named = options.macros and named_values(paths, options)
     delivered = _deliver(reports(CheckJob(paths, patterns, options)), options)
-    if not options.as_json:
-        verdicts = [report.data["verdict"] for report in delivered]
-        click.echo(summary(verdicts, sum(not report.fine for report in delivered)))
+    if options.macros and named:
+        delivered += _deliver([freshness(named, options.macros, options)], options)
+    verdicts = [report.data["verdict"] for report in delivered]
+    _say(summary(verdicts, sum(not report.fine for report in delivered)), options)
     _finish(delivered, options, "claims")
 
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 import re
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from functools import cached_property, partial
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -17,6 +17,10 @@ from exact.claims.loading import load_claims
 from exact.core.errors import InputError, Location, Unknown, suggestion
 from exact.credal.certificates import Backing
 from exact.render.data import judgement_data, reply_data
+from exact.render.document import Block, Paragraph, Strong
+from exact.render.latex import fragment
+from exact.render.layout import document, reply_document
+from exact.render.macros import definitions
 from exact.render.text import judgement_text, reply_text
 from exact.worksheet.plan import Item
 from exact.worksheet.worksheet import Reply, Worksheet, claim_id, judgement_of, read_worksheet, reply_to
@@ -32,6 +36,8 @@ class Options(NamedTuple):
     cluster: str | None = None
     checkpoints: Path | None = None
     hypotheses: bool = True
+    as_latex: bool = False
+    macros: Path | None = None
 
 
 class Report(NamedTuple):
@@ -41,6 +47,8 @@ class Report(NamedTuple):
     text: str
     fine: bool
     files: dict[Path, str]
+    # The definitions of a named value, for `--macros`. None if the value is unknown.
+    macros: str | None = ""
 
 
 class Task(NamedTuple):
@@ -71,22 +79,38 @@ def _unmet(options: Options, evidence: str | None) -> str:
     )
 
 
+def _typeset(blocks: list[Block], unmet: str) -> str:
+    return fragment(blocks + [Paragraph([Strong(unmet.strip())])] * bool(unmet))
+
+
+def judgement_report(judgement: Judgement, options: Options) -> Report:
+    files: dict[Path, str] = {}
+    for number, backing in enumerate(judgement.backings, 1):
+        files |= _exports(options, f"{_file_name(judgement.id)}-{number}", backing)
+    unmet = _unmet(options, judgement.evidence)
+    data = judgement_data(judgement) | ({"files": list(map(str, files))} if files else {})
+    text = _typeset(document(judgement), unmet) if options.as_latex else judgement_text(judgement) + unmet
+    return Report(data, text, judgement.as_expected and not unmet, files)
+
+
 @dataclass
 class RunJob:
     text: str
     name: str
     queries: Sequence[str]
     options: Options
+    only_named: bool = False
 
     def __getstate__(self) -> dict[str, Any]:
-        return {"text": self.text, "name": self.name, "queries": self.queries, "options": self.options}
+        return {field.name: getattr(self, field.name) for field in fields(self)}
 
     @cached_property
     def sheet(self) -> Worksheet:
         return Worksheet(self.text, name=self.name, queries=self.queries)
 
     def tasks(self) -> list[Task]:
-        return [self._task(number, item) for number, item in enumerate(self.sheet.items, 1)]
+        items = enumerate(self.sheet.items, 1)
+        return [self._task(number, item) for number, item in items if item.query.id or not self.only_named]
 
     def _task(self, number: int, item: Item) -> Task:
         def report(reply: Reply) -> Report:
@@ -95,8 +119,13 @@ class RunJob:
             data = reply_data(reply, self.name) if options.as_json else {}
             data |= {"certificate" if path.suffix == ".json" else "smtlib": str(path) for path in files}
             unmet = _unmet(options, reply.evidence)
-            text = "" if options.as_json else reply_text(reply, item.headings, self.name) + unmet
-            return Report(data, text, reply.fine and not unmet, files)
+            if options.as_latex:
+                text = _typeset(reply_document(reply, item.headings, self.name), unmet)
+            else:
+                text = "" if options.as_json else reply_text(reply, item.headings, self.name) + unmet
+            named = options.macros and item.query.id
+            macros = "" if not named else definitions(reply) if reply.known else None
+            return Report(data, text, reply.fine and not unmet, files, macros)
 
         return Task(
             item.query.text,
@@ -147,6 +176,8 @@ class CheckJob:
                 if task.label not in origins or file.suffix != ".py":
                     tasks.append(task)
                 origins[task.label] = origin
+        if not tasks and self.options.macros:
+            return []
         if not tasks:
             fix = "add a function with @claim, or a query that ends in 'expect VALUE'"
             raise InputError(
@@ -191,9 +222,4 @@ class CheckJob:
         return self._report(judgement_of(item, Reply(item.query, Unknown(why)) if why else reply_to(item)))
 
     def _report(self, judgement: Judgement) -> Report:
-        options, files = self.options, dict[Path, str]()
-        for number, backing in enumerate(judgement.backings, 1):
-            files |= _exports(options, f"{_file_name(judgement.id)}-{number}", backing)
-        unmet = _unmet(options, judgement.evidence)
-        data = judgement_data(judgement) | ({"files": list(map(str, files))} if files else {})
-        return Report(data, judgement_text(judgement) + unmet, judgement.as_expected and not unmet, files)
+        return judgement_report(judgement, self.options)

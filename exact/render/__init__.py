@@ -1,1 +1,1 @@
-"""Answers and verdicts as text and as JSON."""
+"""Answers and verdicts as text, JSON and LaTeX, and in notebooks."""

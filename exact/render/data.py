@@ -20,6 +20,8 @@ from exact.defaults.partition import Partition
 from exact.logic.sources import Dependency
 from exact.lower.coherence import Coherence, Correction
 from exact.lower.probability import Monotonicity
+from exact.parameters.answers import Condition, Piecewise, span_text, sympy_text
+from exact.solve.roots import joined
 from exact.worksheet.worksheet import EXTRA_QUERY, Reply
 
 VERSION = 1
@@ -119,7 +121,27 @@ def _derivation(each: Derivation) -> Json:
     }
 
 
+def _pieces(value: Piecewise) -> Json:
+    """Open ends, and the parts of the range that have no bounds, are listed beside the value."""
+    pieces, open_ends, missing = list[Json](), list[Json](), list[Json]()
+    for span, ends in joined((piece.span, piece.ends) for piece in value if piece.ends):
+        lower, upper = map(sympy_text, ends)
+        pieces.append({"where": span_text(span, value.parameter), "lower": lower, "upper": upper})
+    for piece in value:
+        where = {"where": span_text(piece.span, value.parameter)}
+        if piece.reason:
+            missing.append(where | {"reason": piece.reason})
+        elif piece.lower_open or piece.upper_open:
+            open_ends.append(where | {"lower_open": piece.lower_open, "upper_open": piece.upper_open})
+    beside = {"open_ends": open_ends, "no_value": missing}
+    return {"value": {"pieces": pieces}} | {key: parts for key, parts in beside.items() if parts}
+
+
 def _value(value: Any) -> Json:
+    if isinstance(value, Piecewise):
+        return _pieces(value)
+    if isinstance(value, Condition):
+        return {"value": value.sympy_text}
     if isinstance(value, Unknown) and value.proven is not None:
         return {"value": None, "reason": value.reason, "proven": _bounds(value.proven)}
     if isinstance(value, NoAnswer):
@@ -210,4 +232,8 @@ def reply_data(reply: Reply, main_file: str) -> Json:
 def judgement_data(judgement: Judgement) -> Json:
     names = ("id", "verdict", "expected", "scope", "evidence", "witness", "statement", "source", "remark")
     hypotheses = {"hypotheses": list(map(vars, judgement.hypotheses))} if judgement.hypotheses else {}
-    return {name: getattr(judgement, name) for name in names} | hypotheses
+    data = {name: getattr(judgement, name) for name in names} | hypotheses
+    if example := judgement.example:
+        stated = {"value": example.value, "expect": example.expected, "printed": example.printed}
+        data["example"] = {"query": example.query} | stated
+    return data

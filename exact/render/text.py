@@ -26,6 +26,7 @@ from exact.logic.sources import Dependency
 from exact.logic.space import Space
 from exact.lower.coherence import Coherence
 from exact.lower.probability import braces
+from exact.parameters.answers import Condition, Piecewise
 from exact.render.data import MAX_WITNESS
 from exact.worksheet.plan import Heading
 from exact.worksheet.worksheet import Reply
@@ -161,6 +162,11 @@ def _value(value: Any, kind: str, main_file: str) -> tuple[str, list[str]]:
         return str(value) + _decimals(value), ["overridden:", *_cited(overridden, main_file)] * bool(
             overridden
         )
+    if isinstance(value, Piecewise) and len(value.pieces) > 1:
+        pieces = ([piece.span.text(value.parameter.name), piece.value_text] for piece in value)
+        return f"{len(value.pieces):,} pieces", _columns([["where", "bounds"], *pieces], str.ljust)
+    if isinstance(value, Piecewise | Condition):
+        return str(value), []
     if isinstance(value, Repair):
         moves = (Culprit(f"{stated}  becomes  {moved}", place) for stated, moved, place in value.moves)
         return f"cost {value}", list(_cited(moves, main_file))
@@ -265,7 +271,16 @@ def judgement_text(judgement: Judgement) -> str:
     if not judgement.as_expected:
         head += style(f"   MISSED: expected {judgement.expected or 'no counterexample'}", fg="red", bold=True)
     body = [*_wrapped(judgement.statement), *map(_dim, _wrapped(f"scope: {judgement.scope}"))]
-    body += _quoted(judgement.witness)
+    example = judgement.example
+    if example and example.value and (example.printed or judgement.statement != example.statement):
+        # With the right value beside the printed one, a replay would only repeat the worksheet.
+        stated = (("printed", example.printed), ("expected", example.expected * (not judgement.as_expected)))
+        rows = [("query", example.query), *stated, ("right", example.value)]
+        body = _wrapped(judgement.statement) * (judgement.statement != example.statement)
+        body += [_dim(f"{label + ':':<10}") + printable(text) for label, text in rows if text]
+        body += [] if example.witness is None else _witness("as shown by", example.witness)
+    else:
+        body += _quoted(judgement.witness)
     for each in judgement.hypotheses:
         status = {True: "needed", False: "not needed", None: "unsettled"}[each.needed]
         body += [

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from fractions import Fraction
 from functools import partial
 from itertools import groupby
@@ -15,15 +16,21 @@ from exact.credal.sets import CredalSet
 from exact.defaults.individuals import about
 from exact.logic.assertions import read_assertions
 from exact.logic.formulas import About, Assertion, Hull, Variable
-from exact.logic.meaning import Meaning
+from exact.logic.meaning import Meaning, read_parameter
+from exact.logic.parameters import Parameter, parameters_in, parameters_of
 from exact.logic.space import Space, SpaceBuilder
 from exact.logic.syntax import Node
-from exact.lower.conditioning import RULES, condition, require_rule
-from exact.lower.neighbourhoods import MODELS, Model, distort, majorize, require_distortion
+from exact.lower.conditioning import RULES, require_rule
+from exact.lower.neighbourhoods import MODELS, Model, distort, require_distortion
 from exact.lower.positions import require_few_worlds
+from exact.parameters.sets import with_parameters
+from exact.parameters.steps import condition, majorize, revise
 from exact.revision.distance import Distance, positive, require_variable, with_pair
-from exact.revision.methods import METHODS, require_method, revise
+from exact.revision.methods import METHODS, require_method
+from exact.solve.quotients import symbol
 from exact.worksheet.ontologies import gathered_ontology
+from exact.worksheet.parametric import KINDS as PARAMETRIC
+from exact.worksheet.parametric import for_every_value
 from exact.worksheet.queries import Choices, Query, read_query
 from exact.worksheet.sources import KINDS as SOURCES
 from exact.worksheet.sources import Sources
@@ -114,6 +121,7 @@ class Plan:
         self._applied = 0
         self._first_step: Location | None = None
         self._steps = 0
+        self._parameters: list[Parameter] = []
         self._saved: dict[str, Pending] = {}
         self._headings: list[Heading] = []
         self._weights: dict[str, Fraction] = {}
@@ -131,7 +139,8 @@ class Plan:
         if not any(statement.kind in (*_DECLARATIONS, *SOURCES, "ontology") for statement in statements):
             self._builder.infer(
                 (s.parts[0] for s in statements if s.kind in ("sentence", "fact")),
-                {s.parts[0].text: s.parts[1] for s in statements if s.kind == "define"},
+                {s.parts[0].text: s.parts[1] for s in statements if s.kind == "define"}
+                | {x.text: s.parts[-1] for s in statements if s.kind == "parameter" for x in s.parts[:-1]},
             )
         self._sources = Sources(
             [(s.kind, s.location, s.parts) for s in statements if s.kind in SOURCES],
@@ -168,9 +177,23 @@ class Plan:
             start = starting_from(self.space, origins) if origins else CredalSet(space=self.space)
             self._current, self._applied = Pending(start), 0
         if new := self._sentences[self._applied :]:
+            if self._parameters and parameters_in(*new):
+                self._current = self._current.then(self._parametric(), quick=True)
             self._current = self._current.then(lambda beliefs: beliefs.constrain(*new), quick=True)
             self._applied = len(self._sentences)
         return self._current
+
+    def _parametric(self) -> Callable[[CredalSet], CredalSet]:
+        """A set is given the parameters only when a line uses one, so until then it answers every query."""
+        return partial(with_parameters, parameters=tuple(self._parameters))
+
+    def _parameter(self, statement: Statement) -> None:
+        for name in statement.parts[:-1]:
+            if (
+                declared := read_parameter(self._builder.meaning, name, statement.parts[-1])
+            ) not in self._parameters:
+                self._builder.constant(name, symbol(declared))
+                self._parameters.append(declared)
 
     def _follow(self, statements: list[Statement]) -> None:
         # Facts come first, since they say how long a row of `hull` is.
@@ -180,10 +203,12 @@ class Plan:
                 self._builder.fact(statement.parts[0])
             elif statement.kind == "define":
                 self._builder.define(*statement.parts)
+            elif statement.kind == "parameter":
+                self._parameter(statement)
         for kind, group in groupby(statements, lambda statement: statement.kind):
             if kind == "sentence":
                 self._state([statement.parts[0] for statement in group])
-            elif kind not in ("fact", "define"):
+            elif kind not in ("fact", "define", "parameter"):
                 for statement in group:
                     readers = {"distance": self._distance, "query": self._query}
                     readers |= dict.fromkeys(("act", "utility"), self._choice)
@@ -219,6 +244,13 @@ class Plan:
 
     def _query(self, statement: Statement) -> None:
         query = read_query(statement.parser, self.space, self._meaning, self._restored, self._choices)
+        # Elsewhere a comment may as well be a line that was switched off.
+        if query.id or query.printed:
+            query = replace(query, comment=statement.comment)
+        if self._parameters and query.kind in PARAMETRIC:
+            query = replace(
+                query, ask=for_every_value(query.ask, query.kind, query.why, tuple(self._parameters))
+            )
         self.items.append(Item(query, self.current(), tuple(self._headings)))
         self._headings.clear()
         if self._sources.origins or query.source or query.kind in _ABOUT_SOURCES:
@@ -312,7 +344,8 @@ class Plan:
         method = require_method(using[0].text.lower(), using[0].location) if using else "imaging"
         if using and method != "imaging":
             self.space.require_declared(f"'{method}'", using[0].location)
-            self.current().require_convex(f"'{method}'", using[0].location)
+            if method == "maxent" or not self._parameters:
+                self.current().require_convex(f"'{method}'", using[0].location)
         # A later line may give a pair another distance, for the revisions after it.
         self._earlier_pairs, self._pairs = self._earlier_pairs | self._pairs, {}
         distance = Distance(weights=self._weights, pairs=self._earlier_pairs)
@@ -346,10 +379,8 @@ class Plan:
         if not using:
             fix = f"add 'using' and one of: {', '.join(MODELS)}"
             raise InputError(statement.location, "this does not say which distortion is meant", fix)
-        model, radius = using[0].text.lower(), self._meaning.number(subject)
+        model, radius = using[0].text.lower(), self._meaning.amount(subject)
         require_distortion(self.space.grid, model, radius, using[0].location, subject.location)
-        return (
-            partial(distort, by=radius, using=cast(Model, model), location=statement.location),
-            MODELS[model],
-            True,
-        )
+        change = partial(distort, by=radius, using=cast(Model, model), location=statement.location)
+        parametric = self._parametric()
+        return (lambda b: change(parametric(b))) if parameters_of([radius]) else change, MODELS[model], True

@@ -31,14 +31,14 @@ from exact.lower.positions import MAX_LISTED, MAX_WORLDS, require_few_worlds
 from exact.lower.probability import Order
 from exact.revision.boundary import boundary
 from exact.worksheet import expectations
+from exact.worksheet.comments import Comment
 from exact.worksheet.expectations import Expectation, Reader, read_expectation
+from exact.worksheet.parametric import read_when
 
 Ask = Callable[[CredalSet], Any]
 Lazy = Callable[[], CredalSet]
 # A kind of query, its call, how its value is written, and which notion it means.
 Question = tuple[str, Ask, Reader, str]
-
-_UNSUPPORTED = "when"
 
 # Each query without an argument: its call, how its value is written, and what it means here.
 _PLAIN: dict[str, tuple[Ask, Reader, str]] = {
@@ -102,6 +102,7 @@ class Query:
     individual: str | None = None
     source: str | None = None
     why: bool = False
+    comment: Comment = Comment()  # noqa: RUF009
 
     @property
     def plain(self) -> bool:
@@ -293,8 +294,9 @@ def _question(parser: Parser, space: Space, meaning: Meaning, saved: Callable[[N
             expectations.relation,
             "as sets of distributions",
         )
-    if parser.at(*_UNSUPPORTED.split()):
-        raise head.error(f"'? {word}' is not supported in this version", "ask for P(...) or E(...)")
+    if parser.accept("when"):
+        ask, notion = read_when(parser, meaning)
+        return "when", ask, expectations.condition, notion
     if parser.at("lower", "upper", "min", "max") and parser.ahead().kind == "name":
         raise head.error(
             f"there is no query '{head.text}'", "leave this word out: the answer has both bounds"
@@ -311,6 +313,7 @@ def _question(parser: Parser, space: Space, meaning: Meaning, saved: Callable[[N
             "contexts",
             "explanation",
             "why",
+            "when",
         )
         otherwise = f"ask for P(event), E(gamble), or one of: {', '.join(known)}"
         raise head.error(f"there is no query '{head.text}'", suggestion(word, known, otherwise))

@@ -14,6 +14,7 @@ from exact.formats.pcnf import read_pcnf
 from exact.formats.prsat import read_prsat
 from exact.logic.assertions import KEYWORDS, names_individual, parse_assertion
 from exact.logic.syntax import AXIOMS, Node, Parser, lines_of
+from exact.worksheet.comments import Comment, comment_above
 from exact.worksheet.ontologies import framed, is_ontology
 from exact.worksheet.sources import SUFFIXES, parse_cut, parse_dependency, parse_options
 
@@ -21,9 +22,6 @@ MAX_INCLUDES = 1000
 MAX_LINES = 200_000
 
 _FOREIGN = {".prsat": read_prsat, ".pcnf": read_pcnf, ".pcl": read_pcl}
-
-# Words of the language that this version has no meaning for.
-_UNSUPPORTED = "parameter"
 
 
 class Statement(NamedTuple):
@@ -34,6 +32,7 @@ class Statement(NamedTuple):
     text: str
     parts: tuple[Node, ...]
     parser: Parser
+    comment: Comment = Comment()
 
 
 def _atoms(parser: Parser) -> list[Node]:
@@ -62,6 +61,15 @@ def _define(parser: Parser) -> list[Node]:
     name = parser.name("a name")
     parser.expect("=", fix="write, say: define win = a and b")
     return [name, parser.expression()]
+
+
+def _parameter(parser: Parser) -> list[Node]:
+    """Return the names, and last their range."""
+    names = [parser.name("the parameter's name")]
+    while parser.accept(","):
+        names.append(parser.name("the parameter's name"))
+    parser.expect("in", fix="give its range, as in: parameter e in (0, 2/5]")
+    return [*names, parser._interval()]
 
 
 def _act(parser: Parser) -> list[Node]:
@@ -122,6 +130,7 @@ _READERS: dict[str, Callable[[Parser], list[Node]]] = {
     "outcomes": _values,
     "fact": lambda parser: [parser.expression()],
     "define": _define,
+    "parameter": _parameter,
     "include": _path,
     "ontology": _path,
     "network": lambda parser: [*_path(parser), *parse_options(parser, "network")],
@@ -158,8 +167,6 @@ def _statement(parser: Parser) -> Statement:
         kind, parts = word, _READERS[word](parser)
     elif parser.at(*KEYWORDS):
         kind, parts = "sentence", [parse_assertion(parser)]
-    elif head.kind == "name" and word in _UNSUPPORTED.split():
-        raise head.error(f"'{word}' is not supported in this version", "state it with P(...) sentences")
     elif head.kind == "name" and parser.ahead().kind in ("name", "number", "text", "end", "{"):
         otherwise = "start a sentence with P(...), a query with ?, and a comment with #"
         raise head.error(
@@ -204,7 +211,7 @@ def _own_statements(text: str, file: str) -> Iterator[Statement]:
     for number, line in enumerate(lines, 1):
         parser = Parser("" if in_frames[number - 1] else line, file, number)
         if not parser.done:
-            yield _statement(parser)
+            yield _statement(parser)._replace(comment=comment_above(lines, number - 1))
 
 
 def read_statements(text: str, file: str) -> list[Statement]:

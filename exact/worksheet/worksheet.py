@@ -12,11 +12,11 @@ from typing import Any
 from exact.arguments.derivation import Derivation
 from exact.arguments.reasons import NO_DERIVATION, reasons
 from exact.claims.claim import REFUTED, REPRODUCED, UNKNOWN
-from exact.claims.judge import Judgement
-from exact.claims.witness import witness_worksheet
+from exact.claims.judge import Example, Judgement
+from exact.claims.witness import stated_value, witness_worksheet
 from exact.core.errors import InputError, Location, NoAnswer, Unknown
 from exact.core.files import read_text
-from exact.credal.answers import Answer, Bounds
+from exact.credal.answers import Answer, Bounds, Decision
 from exact.credal.certificates import COMPUTED, Backing
 from exact.credal.sets import CredalSet
 from exact.credal.transcript import recording
@@ -159,12 +159,23 @@ def judgement_of(item: Item, reply: Reply) -> Judgement:
     stated = query.printed or query.expected
     matches = reply.as_printed if query.printed else reply.met
     expected = REFUTED if query.printed and reply.met is not False else REPRODUCED
-    if query.printed and reply.met is False:
+    if wrongly_corrected := query.printed and reply.met is False:
         # The correction is itself wrong, whatever is true of the misprint.
         stated, matches = query.expected, False
+    comment, statement = query.comment, f"{query.text} is {stated and stated.text}"
     about: dict[str, Any] = {
-        "statement": f"{query.text} is {stated and stated.text}",
-        "source": str(query.location),
+        # A comment tells of what was printed, and so not of a correction that fails.
+        "statement": comment.statement if comment.statement and not wrongly_corrected else statement,
+        "source": comment.source or str(query.location),
+        "remark": "" if wrongly_corrected else comment.remark,
+        "example": Example(
+            query.text,
+            _right_value(reply),
+            query.expected.text if query.expected else "",
+            query.printed and query.printed.text,
+            statement,
+            reply.value.witness if isinstance(reply.value, Decision) else None,
+        ),
     }
     if matches is None or reply.met is None:
         why = str(reply.value) if not reply.known else "an enclosure cannot show that a value is exact"
@@ -173,6 +184,13 @@ def judgement_of(item: Item, reply: Reply) -> Judgement:
     if matches:
         return Judgement(claim_id(query), REPRODUCED, expected, "this example", **about)
     return Judgement(claim_id(query), REFUTED, expected, "this example", witness=_witness(item), **about)
+
+
+def _right_value(reply: Reply) -> str | None:
+    # Of a whole table, only the events that were listed are at issue.
+    if reply.query.kind == "table" and reply.query.expected and reply.met:
+        return reply.query.expected.text
+    return stated_value(reply.value) if reply.known else None
 
 
 def _witness(item: Item) -> str:

@@ -92,13 +92,6 @@ def boundary_states_span(base=THREE_SENTENCES):
     return Finding(not missed, f"not boundary states: {', '.join(missed)}")
 
 
-@claim("rens2016.example-4", source="Example 4", expect=REPRODUCED)
-def boundary_of_b1():
-    """P(q) >= 0.6 has the six boundary states listed."""
-    printed = states("1 0 0 0", "0 1 0 0", "0.6 0 0.4 0", "0.6 0 0 0.4", "0 0.6 0.4 0", "0 0.6 0 0.4")
-    return as_printed("the boundary states", set(boundary(B1)), printed)
-
-
 @claim("rens2016.example-5", source="Example 5", expect=REPRODUCED)
 def images_of_the_boundary():
     """Revised by q xor r, the six become the five listed, since two have the same image."""

@@ -1,4 +1,4 @@
-"""Revision by a representative state: Definitions 5 and 6, Example 8, and when the two methods agree."""
+"""Revision by a representative state: Definitions 5 and 6, and when the two methods agree."""
 
 from rens2016_terms import B1, B2, QR, XOR
 
@@ -28,22 +28,6 @@ def representative_of_b2():
     return as_printed("the representative", state, Distribution("0.3 0.3 0.3 0.1", QR)) & as_printed(
         "its image", image(state, "not q"), Distribution("0 0 0.6 0.4", QR)
     )
-
-
-@claim("rens2016.example-8-representative", source="Example 8", expect=REPRODUCED)
-def representative_of_b1():
-    """P(q) >= 0.6 is represented by (0.3, 0.3, 0.2, 0.2)."""
-    return as_printed("the representative", maxent(B1), Distribution("0.3 0.3 0.2 0.2", QR))
-
-
-@claim("rens2016.example-8", source="Example 8", expect=REFUTED)
-def image_of_the_representative():
-    """The image of that representative by q xor r is (0, 0.61, 0.39, 0).
-
-    This is a slip in arithmetic. The point of the example, that the two methods differ, stands.
-    """
-    (state,) = revise(B1, XOR, using="maxent").vertices()
-    return as_printed("the image", state, Distribution("0 0.61 0.39 0", QR))
 
 
 @claim("rens2016.least-biased-states", source="After Example 8", expect=REPRODUCED)
