@@ -64,6 +64,15 @@ SHEETS = {
         revise by true using maxent
         ? P(1)   printed about 0.2 expect about 0.116 as irrational
     """,
+    "parameters": """
+        atoms q r
+        parameter e in (0, 1/2)
+        P(q) >= 3/5 + e
+        P(r) >= 1 - 2*e
+        ? P(q and r) as pieces
+        ? P(q | r)
+        ? when P(q) >= 4/5 as condition
+    """,
     "choices": """
         P(rain) in [0.2, 0.5]
         P(rain and cold) <= 0.9

@@ -63,6 +63,8 @@ def test_every_kind_of_answer_and_verdict_compiles(shell):
         latex(table),
         latex(table["consistency"]),
     ]
+    shell("run", "parameters.exact", "--macros", "values.tex")
+    parts.append(r"\input{values}\exactvalue{pieces} \[\exactvalue[lower]{pieces}\] \exactvalue{condition}")
     page = typeset(shell, "\n".join([*parts, *(latex(Worksheet.open(path)) for path in paths)]))
     for words in (
         "Dutchbook",

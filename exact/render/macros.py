@@ -7,8 +7,9 @@ from collections.abc import Iterable, Iterator
 from fractions import Fraction
 
 from exact.arguments.repair import Repair
-from exact.core.numbers import Real, approximately, ends
+from exact.core.numbers import Real, approximately, ends, written
 from exact.credal.answers import Bounds
+from exact.parameters.answers import Piecewise
 from exact.render.document import Cases, Formula, Span
 from exact.render.latex import escaped, mathematics
 from exact.render.layout import figure, value_span
@@ -40,6 +41,12 @@ def _parts(reply: Reply) -> Iterator[tuple[str, Span]]:
         yield "decimal", Formula(low if value.lower == value.upper else interval)
         yield from (("lower", figure(value.lower)), ("upper", figure(value.upper)))
         yield from (("lower decimal", Formula(low)), ("upper decimal", Formula(high)))
+    if isinstance(value, Piecewise):
+        for side, part in enumerate(("lower", "upper")):
+            rows = [
+                (p.reason or written(p.ends[side]), p.span.text(value.parameter.name)) for p in value.pieces
+            ]
+            yield part, Cases(rows) if len(rows) > 1 else Formula(rows[0][0])
     if reply.query.printed:
         yield "printed", Formula(reply.query.printed.text)
 
