@@ -54,7 +54,7 @@ def _expectation(answer: object) -> str:
         return f"expect {answer}" + (f"   # {remarks}" if remarks else "")
     if isinstance(answer, Piecewise | Condition):
         # The language has no way to write an irrational breakpoint.
-        spans = answer.spans if isinstance(answer, Condition) else [piece.span for piece in answer]
+        spans = answer.spans if isinstance(answer, Condition) else [piece.span for piece in answer.pieces]
         return f"{'#' if any(isinstance(x, Root) for span in spans for x in span) else 'expect'} {answer}"
     if isinstance(answer, Partition):
         return f"expect {answer}" * bool(answer)

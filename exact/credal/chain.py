@@ -14,6 +14,7 @@ from math import lcm
 from typing import Any, NamedTuple
 
 from exact.core.errors import Location
+from exact.credal.constraints import constraint
 from exact.credal.distortion import Distortion
 from exact.credal.mixtures import mixture_constraints
 from exact.logic.formulas import (
@@ -31,6 +32,7 @@ from exact.logic.formulas import (
     probability,
 )
 from exact.logic.grid import Grid, Region
+from exact.logic.parameters import Varying
 from exact.logic.writing import event_text
 from exact.solve.forms import Constraint, Form, combined
 
@@ -117,10 +119,14 @@ class Stage(NamedTuple):
         return all(isinstance(step, Step) and step.discards for step in self.steps)
 
     def pull(self, form: Form) -> Form:
-        for step in reversed(self.steps):
+        for position, step in reversed(list(enumerate(self.steps))):
             extra = {mask: c for mask, c in form.items() if self.grid.listed and mask > self.grid.everything}
             pulled = step.pull({mask: c for mask, c in form.items() if mask not in extra} if extra else form)
             form = combined([(1, extra), (1, pulled)]) if extra else pulled
+            if isinstance(step, Distortion) and isinstance(step.radius, Varying):
+                # The other steps take only fractions, so they see one table at a time.
+                before = Stage(self.grid, self.steps[:position])
+                return combined((c, before.mass(mask)) for mask, c in form.items())
         return form
 
     def push(self, masses: Mapping[int, int]) -> tuple[Mapping[int, int], int]:
@@ -145,7 +151,7 @@ class Stage(NamedTuple):
         def build() -> Constraint:
             gamble, given, relation, bound = assessment
             form = self.form((*gamble, (-bound, TRUE)), given)
-            return Constraint(combined([(-1, form)]) if "<" in relation else form, relation.replace("<", ">"))
+            return constraint(combined([(-1, form)]) if "<" in relation else form, relation.replace("<", ">"))
 
         return self.grid.remember((self.steps, assessment), build)
 

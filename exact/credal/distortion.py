@@ -7,6 +7,7 @@ from fractions import Fraction
 from typing import NamedTuple
 
 from exact.core.numbers import written
+from exact.credal.constraints import constraint
 from exact.logic.formulas import ONE
 from exact.logic.grid import Grid
 from exact.solve.forms import Constraint, Form, combined
@@ -62,6 +63,6 @@ class Distortion(NamedTuple):
         )
         worlds = self.grid.worlds if -1 in self.signs else ()
         return [
-            *(Constraint(form, "=") for form in totals),
-            *(Constraint(after(1 << w), ">=") for w in worlds),
+            *(constraint(form, "=") for form in totals),
+            *(constraint(after(1 << w), ">=") for w in worlds),
         ]

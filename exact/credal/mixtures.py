@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
+from exact.credal.constraints import constraint
 from exact.logic.formulas import ONE, Hull, Masses
 from exact.logic.grid import Grid
 from exact.solve.forms import Constraint, Form, combined
@@ -23,7 +24,7 @@ def mixture_constraints(
         }
         shares[grid.possible & ~sum(shares)] = {}
         return [
-            Constraint(combined([(1, mass(cell)), (-1, form)]), "=") for cell, form in shares.items()
+            constraint(combined([(1, mass(cell)), (-1, form)]), "=") for cell, form in shares.items()
         ], len(line.rows)
     # A column for each focal set and cell within it: how much of that set's mass goes there.
     focal = line.by_mask(grid.mask)
@@ -38,8 +39,8 @@ def mixture_constraints(
                 received[cell] |= 1 << column
                 column += 1
         sent = {(1 << column) - (1 << start): ONE}
-        constraints.append(Constraint(combined([(1, sent), (-share, mass(grid.possible))]), "="))
+        constraints.append(constraint(combined([(1, sent), (-share, mass(grid.possible))]), "="))
     constraints += [
-        Constraint(combined([(1, mass(cell)), (-1, {got: ONE})]), "=") for cell, got in received.items()
+        constraint(combined([(1, mass(cell)), (-1, {got: ONE})]), "=") for cell, got in received.items()
     ]
     return constraints, column - first

@@ -20,6 +20,7 @@ from exact.logic.formulas import (
 )
 from exact.logic.meaning import Meaning
 from exact.logic.nonlinear import read_sentence
+from exact.logic.parameters import where_negative
 from exact.logic.syntax import Node, Parser
 
 KEYWORDS = ("mass", "hull", "independent", "default")
@@ -135,9 +136,9 @@ def _starts_another(focal: Sequence[Focal], here: Location) -> bool:
 
 
 def _focal(meaning: Meaning, node: Node) -> Focal:
-    event, mass = meaning.event(node.parts[0]), meaning.number(node.parts[1])
-    if mass < 0:
-        raise node.parts[1].error(f"the mass {written(mass)} is negative", "give masses from 0 to 1")
+    event, mass = meaning.event(node.parts[0]), meaning.amount(node.parts[1])
+    if (where := where_negative(mass)) is not None:
+        raise node.parts[1].error(f"the mass {written(mass)} is negative{where}", "give masses from 0 to 1")
     if mass and not meaning.grid.mask(event):
         raise node.parts[0].error(
             "this event is impossible, so it can have no mass", "move it to another event"
@@ -153,12 +154,15 @@ def _belief_function(focal: Sequence[Focal]) -> Masses:
             f"take {written(total - 1)} off them; or, to start a second belief function, leave a blank line"
         )
         place = Node("mass", "", focal[0].location or Location("<text>"))
-        raise place.error(f"these masses sum to {written(total)}, not 1", fix if total < 1 else excess)
+        raise place.error(
+            f"these masses sum to {written(total)}, not 1",
+            fix if where_negative(1 - total) is None else excess,
+        )
     return Masses(tuple(focal))
 
 
 def _row(meaning: Meaning, node: Node) -> tuple[Fraction, ...]:
-    grid, row = meaning.grid, tuple(map(meaning.number, node.parts))
+    grid, row = meaning.grid, tuple(map(meaning.amount, node.parts))
     if len(row) != grid.possible.bit_count():
         worlds = f": {' '.join(grid.names)}" if grid.size <= 16 else ""
         raise node.error(
@@ -166,8 +170,10 @@ def _row(meaning: Meaning, node: Node) -> tuple[Fraction, ...]:
             f"give one number for each, in order{worlds}",
         )
     for number, part in zip(row, node.parts, strict=True):
-        if number < 0:
-            raise part.error(f"the probability {written(number)} is negative", "give numbers from 0 to 1")
+        if (where := where_negative(number)) is not None:
+            raise part.error(
+                f"the probability {written(number)} is negative{where}", "give numbers from 0 to 1"
+            )
     if sum(row) != 1:
         raise node.error(
             f"this row sums to {written(sum(row))}, not 1", "write thirds as 1/3, and make it sum to 1"

@@ -30,6 +30,7 @@ from exact.logic.formulas import (
 from exact.logic.grid import Grid
 from exact.logic.numeric import Numeric, numeral, side
 from exact.logic.ontology import CONSTANTS, EMPTY, MAX_COUNT
+from exact.logic.parameters import Parameter, Varying, parameters_of
 from exact.logic.syntax import LEAVES, MAX_DEPTH, Node, is_numeral
 from exact.logic.writing import name_text, value_text
 
@@ -97,10 +98,19 @@ def _limited(event: Event, node: Node) -> Event:
 class Meaning:
     """Resolves names against some variables and definitions."""
 
-    def __init__(self, grid: Grid, definitions: Mapping[str, Event | Gamble]) -> None:
-        self.grid, self.definitions = grid, definitions
+    def __init__(self, grid: Grid, definitions: Mapping[str, Event | Gamble], poles: bool = False) -> None:
+        # With `poles`, a divisor may be zero at some values of the parameters.
+        self.grid, self.definitions, self.poles = grid, definitions, poles
         self.variables = grid.remember("by name", lambda: {each.name: each for each in grid.variables})
         self.outcomes = grid.positions[grid.axes[""]] if "" in grid.axes else {}
+
+    @property
+    def parameters(self) -> tuple[Parameter, ...]:
+        """A parameter is defined as a constant gamble, whose value is its own symbol."""
+        gambles = (each for each in self.definitions.values() if isinstance(each, tuple))
+        return tuple(
+            dict.fromkeys(p for gamble in gambles for p in sorted(parameters_of(c for c, _ in gamble)))
+        )
 
     def definition(self, node: Node) -> Event | Gamble:
         if node.kind == "name" and node.text in self.definitions:
@@ -275,6 +285,13 @@ class Meaning:
         return self._linear(node, in_sentence=False).gamble
 
     def number(self, node: Node) -> Fraction:
+        value = self.amount(node)
+        if isinstance(value, Varying):
+            raise node.error("this must be a fixed number, and it depends on a parameter", "write a number")
+        return value
+
+    def amount(self, node: Node) -> Fraction:
+        """Read a number that may depend on parameters."""
         value = self._linear(node, in_sentence=True).constant
         if value is None:
             raise node.error("expected a number here", "write one such as 0.1, 1/10 or 10%")
@@ -288,8 +305,9 @@ class Meaning:
         return linear.gamble, linear.given
 
     def linear(self, node: Node) -> _Linear:
-        """Read a number, or a linear sum of probabilities."""
-        return self._linear(node, in_sentence=True)
+        """Read a number, or a linear sum of probabilities. A number that varies is read as its own expectation."""
+        linear = self._linear(node, in_sentence=True)
+        return linear._replace(given=TRUE) if isinstance(linear.constant, Varying) else linear
 
     def _linear(self, node: Node, in_sentence: bool) -> _Linear:
         if node.kind in _ARITHMETIC:
@@ -331,6 +349,8 @@ class Meaning:
             )
             if base.constant is None and in_sentence:
                 raise _not_linear(node.parts[1], "a power of a probability")
+            if count < 0:
+                self._require_divisor(base, node.parts[1])
             for _ in range(abs(count)):
                 power = _short(
                     _product(power, node.parts[1]._replace(kind="*/"[count < 0]), base, in_sentence), node
@@ -344,8 +364,15 @@ class Meaning:
             terms = [term if sign.kind == "+" else term.times(-1) for sign, term in pairs]
             return _short(_sum([result, *terms], node), node)
         for operator, factor in pairs:
+            if operator.kind == "/":
+                self._require_divisor(factor, operator)
             result = _short(_product(result, operator, factor, in_sentence), operator)
         return result
+
+    def _require_divisor(self, divisor: _Linear, node: Node) -> None:
+        value = divisor.constant
+        if isinstance(value, Varying) and not self.poles and (values := value.where("=")):
+            raise node.error(f"this divides by zero at {values}", "leave that out of the parameter's range")
 
     def sentence(self, node: Node) -> Sentence:
         assessments = self._assessments(node)
@@ -383,7 +410,7 @@ class Meaning:
         direction = {operator.kind[0] for operator in node.parts[1::2]}
         if len(sides) == 3 and direction in ({"<"}, {">"}):
             low, high = (side.constant for side in sides[:: 2 if direction == {"<"} else -2])
-            if low is not None and high is not None and low > high:
+            if low is not None and high is not None and _above(low, high):
                 raise _reversed(low, high, node, "exchange them")
         return [
             _compared(left, operator.kind, right, operator)
@@ -402,8 +429,23 @@ class Meaning:
         ]
 
 
+def read_parameter(meaning: Meaning, name: Node, interval: Node) -> Parameter:
+    low, high = map(meaning.number, interval.parts)
+    require_ordered(low, high, interval)
+    if low == high and interval.text != "[]":
+        raise interval.error(
+            "this range is empty", f"for one value, write: define {name.text} = {written(low)}"
+        )
+    return Parameter(name.text, low, high, interval.text[0] == "(", interval.text[1] == ")")
+
+
+def _above(low: Fraction, high: Fraction) -> bool:
+    """Bounds that vary may cross, which makes the set empty at those values."""
+    return not (isinstance(low, Varying) or isinstance(high, Varying)) and low > high
+
+
 def require_ordered(low: Fraction, high: Fraction, interval: Node) -> None:
-    if low > high:
+    if _above(low, high):
         opening, closing = interval.text[0], interval.text[1]
         raise _reversed(low, high, interval, f"write {opening}{written(high)}, {written(low)}{closing}")
 
@@ -422,8 +464,12 @@ def _mentions_probability(node: Node) -> bool:
 
 
 def _short(linear: _Linear, node: Node) -> _Linear:
-    if any(max(abs(c.numerator), c.denominator).bit_length() > 7 * MAX_DIGITS for c, _ in linear.gamble):
-        raise too_long(node.location)
+    for c, _ in linear.gamble:
+        if type(c) is not Fraction and isinstance(c, Varying):
+            if c.too_long:
+                raise node.error("multiplied out, this function of the parameters is too long", "simplify it")
+        elif max(abs(c.numerator), c.denominator).bit_length() > 7 * MAX_DIGITS:
+            raise too_long(node.location)
     if sum(event.size for _, event in linear.gamble) > MAX_SIZE:
         raise node.error(f"written out, this gamble has over {MAX_SIZE:,} parts", "simplify it")
     return linear

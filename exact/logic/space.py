@@ -4,10 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
+from fractions import Fraction
 from typing import TypeVar
 
 from exact.core.errors import InputError, Location
-from exact.logic.formulas import Event, Gamble, Polynomial, Sentence, Variable
+from exact.logic.formulas import TRUE, Event, Gamble, Polynomial, Sentence, Variable
 from exact.logic.grid import MAX_VARIABLES, Grid
 from exact.logic.meaning import Meaning
 from exact.logic.nonlinear import read_sentence
@@ -224,6 +225,11 @@ class SpaceBuilder:
         _require_name(name)
         self._reserve(name)
         self.definitions[name.text] = self.meaning.definition(body)
+
+    def constant(self, name: Node, value: Fraction) -> None:
+        _require_name(name)
+        self._reserve(name)
+        self.definitions[name.text] = ((value, TRUE),)
 
     def fact(self, body: Node) -> None:
         self.facts.append(Fact(self.meaning.event(body), body.location))

@@ -26,6 +26,7 @@ from exact.logic.formulas import (
 )
 from exact.logic.grid import Grid
 from exact.logic.ontology import Ontology
+from exact.logic.parameters import Varying
 from exact.logic.polynomials import COMPARISONS, Term
 from exact.logic.syntax import is_name, is_numeral
 
@@ -71,6 +72,10 @@ def event_text(event: Event, within: int = 0, constants: tuple[str, str] = ("fal
 def _sum_text(gamble: Gamble, template: str) -> str:
     text = ""
     for coefficient, event in gamble:
+        if isinstance(coefficient, Varying):
+            size = str(coefficient) if str(coefficient).isidentifier() else f"({coefficient})"
+            text += f" + {size}" + f"*{template.format(event_text(event))}" * (event != TRUE)
+            continue
         size, term = written(abs(coefficient)), template.format(event_text(event))
         term = size if event == TRUE else term if abs(coefficient) == 1 else f"{size}*{term}"
         text += (" - " if coefficient < 0 else " + ") + term
@@ -115,6 +120,10 @@ def term_text(term: Term, within: int = 0) -> str:
     return f"({text})" if power <= within else text
 
 
+def _in_order(low: Fraction, high: Fraction) -> bool:
+    return isinstance(low, Varying) or isinstance(high, Varying) or low <= high
+
+
 def sentence_text(sentence: Sentence | Polynomial) -> str:
     if isinstance(sentence, Polynomial):
         return term_text(sentence.formula)
@@ -122,7 +131,11 @@ def sentence_text(sentence: Sentence | Polynomial) -> str:
     for subject, group in groupby(sentence.assessments, _subject):
         bounds = sorted(group, key=lambda assessment: assessment.relation[0] == "<")
         low, high = bounds[0], bounds[-1]
-        if len(bounds) == 2 and low.relation[0] + high.relation[0] == "><" and low.bound <= high.bound:
+        if (
+            len(bounds) == 2
+            and low.relation[0] + high.relation[0] == "><"
+            and _in_order(low.bound, high.bound)
+        ):
             opening, closing = "(["[low.relation == ">="], ")]"[high.relation == "<="]
             clauses.append(f"{subject} in {opening}{written(low.bound)}, {written(high.bound)}{closing}")
         elif len(bounds) == 2 and low.relation[0] + high.relation[0] != "><":

@@ -14,6 +14,8 @@ from exact.credal.linear import LinearEngine
 from exact.credal.point import PointEngine
 from exact.credal.sets import CredalSet, require_beliefs
 from exact.logic.grid import Grid
+from exact.logic.parameters import where_negative
+from exact.logic.syntax import parse
 from exact.lower.models import lower_envelope
 from exact.lower.probability import LowerProbability
 
@@ -67,9 +69,13 @@ def require_distortion(
     if model not in MODELS:
         fix = suggestion(model, MODELS, f"use one of: {', '.join(MODELS)}")
         raise InputError(named, f"there is no distortion called '{model}'", fix)
-    if radius < 0 or (radius > 1 and model != "pari-mutuel"):
+    for number in (radius, 1 - radius)[: 1 if model == "pari-mutuel" else 2]:
+        if (where := where_negative(number)) is None:
+            continue
         limits = "0 or more" if model == "pari-mutuel" else "from 0 to 1"
-        raise InputError(given, f"a set cannot be distorted by {written(radius)}", f"give a number {limits}")
+        raise InputError(
+            given, f"a set cannot be distorted by {written(radius)}{where}", f"give a number {limits}"
+        )
     grid.require_listed("'distort'", named)
     if -1 in SIGNS[model] and grid.size > MAX_WORLDS:
         raise InputError(
@@ -89,7 +95,9 @@ def distort(
     Source: Montes, Miranda and Destercke (2020), Unifying neighbourhood and distortion models.
     """
     require_beliefs(beliefs)
-    engine, radius = beliefs._engine, rational(by)
+    varies = hasattr(beliefs._held, "parameters")
+    engine = beliefs._held if varies else beliefs._engine
+    radius = beliefs.space.meaning.amount(parse(by)) if varies and isinstance(by, str) else rational(by)
     require_distortion(beliefs.space.grid, using, radius, location, location)
     step = Distortion(beliefs.space.grid, using, radius, engine.chain.width)
     if isinstance(engine, PointEngine):

@@ -124,10 +124,10 @@ def _derivation(each: Derivation) -> Json:
 def _pieces(value: Piecewise) -> Json:
     """Open ends, and the parts of the range that have no bounds, are listed beside the value."""
     pieces, open_ends, missing = list[Json](), list[Json](), list[Json]()
-    for span, ends in joined((piece.span, piece.ends) for piece in value if piece.ends):
+    for span, ends in joined((piece.span, piece.ends) for piece in value.pieces if piece.ends):
         lower, upper = map(sympy_text, ends)
         pieces.append({"where": span_text(span, value.parameter), "lower": lower, "upper": upper})
-    for piece in value:
+    for piece in value.pieces:
         where = {"where": span_text(piece.span, value.parameter)}
         if piece.reason:
             missing.append(where | {"reason": piece.reason})

@@ -163,7 +163,7 @@ def _value(value: Any, kind: str, main_file: str) -> tuple[str, list[str]]:
             overridden
         )
     if isinstance(value, Piecewise) and len(value.pieces) > 1:
-        pieces = ([piece.span.text(value.parameter.name), piece.value_text] for piece in value)
+        pieces = ([piece.span.text(value.parameter.name), piece.value_text] for piece in value.pieces)
         return f"{len(value.pieces):,} pieces", _columns([["where", "bounds"], *pieces], str.ljust)
     if isinstance(value, Piecewise | Condition):
         return str(value), []

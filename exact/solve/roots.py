@@ -38,11 +38,11 @@ class Root:
 
     def __init__(self, minimal: Poly, low: Fraction, high: Fraction) -> None:
         self.minimal, self.low, self.high = minimal, low, high
-        self._below = _sign(minimal, low)
+        self.below = _sign(minimal, low)
 
     def narrow(self) -> None:
         middle = (self.low + self.high) / 2
-        if _sign(self.minimal, middle) == self._below:
+        if _sign(self.minimal, middle) == self.below:
             self.low = middle
         else:
             self.high = middle

@@ -15,9 +15,13 @@ from exact.credal.sets import CredalSet
 from exact.logic.formulas import TRUE
 from exact.logic.grid import members
 from exact.logic.meaning import Meaning, require_ordered
+from exact.logic.parameters import parameters_of
 from exact.logic.simplify import assuming
 from exact.logic.syntax import Node, Parser, parse
 from exact.logic.writing import sentence_text
+from exact.parameters.answers import Piece, Piecewise
+from exact.parameters.matching import Expected, read_condition, same_condition, same_pieces
+from exact.solve.quotients import span_of
 
 T = TypeVar("T")
 
@@ -36,7 +40,7 @@ class Expectation(NamedTuple):
 
 def read_expectation(parser: Parser, meaning: Meaning, reader: Reader) -> Expectation:
     start = parser.next
-    if parser.at(*_REASONS) and reader is not consistency:
+    if parser.at(*_REASONS) and reader is not consistency and parser.ahead().text.lower() != "if":
         reason = parser.take().text.lower()
         return Expectation(reason, lambda answer, _: isinstance(answer, NoAnswer) and answer.reason == reason)
     test = reader(parser, meaning, parser.accept("about"))
@@ -85,19 +89,83 @@ def _number(parser: Parser, meaning: Meaning, about: bool) -> _Number:
     return _Number(meaning.number(node), _last_digit(node) * about)
 
 
-def bounds(parser: Parser, meaning: Meaning, about: bool) -> Test:
-    brackets, fix = "[]", "expect a number, or an interval such as [3/10, 1] or (0, 1/2]"
-    if parser.at("[", "("):
-        opening = parser.take()
-        low = _number(parser, meaning, about)
-        parser.expect(",", fix=fix)
-        high = _number(parser, meaning, about)
-        brackets = opening.kind + parser.expect("]", ")", fix=fix).kind
-        require_ordered(low.value, high.value, opening._replace(text=brackets))
-    else:
-        low = high = _number(parser, meaning, about)
+def _opens_interval(parser: Parser) -> bool:
+    """In `(1 - e)/2` the bracket only groups."""
+    depth = 0
+    for token in parser.tokens[parser.position :]:
+        depth += (token.kind in ("(", "[")) - (token.kind in (")", "]"))
+        if depth < 1 or (depth == 1 and token.kind == ","):
+            return depth == 1 or parser.at("[")
+    return True
 
-    def test(answer: Bounds, _: CredalSet) -> bool | None:
+
+def _interval(parser: Parser, meaning: Meaning, about: bool) -> tuple[_Number, _Number, str]:
+    def end() -> _Number:
+        node = parser.expression()
+        return _Number(meaning.number(node) if about else meaning.amount(node), _last_digit(node) * about)
+
+    if not _opens_interval(parser):
+        return (only := end()), only, "[]"
+    opening, low, fix = parser.take(), end(), "expect a number, or an interval such as [3/10, 1] or (0, 1/2]"
+    parser.expect(",", fix=fix)
+    high, brackets = end(), opening.kind + parser.expect("]", ")", fix=fix).kind
+    require_ordered(low.value, high.value, opening._replace(text=brackets))
+    return low, high, brackets
+
+
+def _pieces(parser: Parser, meaning: Meaning) -> Test:
+    """Read bounds that depend on a parameter, such as `[0, e] if e <= 1/2, inconsistent otherwise`."""
+    meaning, expected = Meaning(meaning.grid, meaning.definitions, poles=True), list[Expected]()
+    while not expected or parser.accept(","):
+        if parser.at(*_REASONS):
+            value = Expected((), "", parser.take().text.lower(), lambda _: True)
+        else:
+            low, high, brackets = _interval(parser, meaning, False)
+            value = Expected((low.value, high.value), brackets, None, lambda _: True)
+        if not parser.accept("otherwise") and parser.accept("if"):
+            value = value._replace(applies=read_condition(meaning, parser.expression()))
+        expected.append(value)
+    parameters = meaning.parameters
+
+    def test(answer: Piecewise | Bounds, _: CredalSet) -> bool | None:
+        if isinstance(answer, Piecewise):
+            return same_pieces(answer.pieces, expected, parameters)
+        if not all(isinstance(end, Fraction) for end in answer) or None in (
+            answer.lower_open,
+            answer.upper_open,
+        ):
+            return None
+        opens = bool(answer.lower_open), bool(answer.upper_open)
+        return same_pieces(
+            [Piece(parameters[0], span_of(parameters[0]), tuple(answer), *opens)], expected, parameters
+        )
+
+    return test
+
+
+def condition(parser: Parser, meaning: Meaning, about: bool) -> Test:
+    """Any condition that holds at the same values in range will match."""
+    expected = read_condition(Meaning(meaning.grid, meaning.definitions, poles=True), parser.expression())
+    parameters = meaning.parameters
+    return lambda answer, _: same_condition(answer, expected, parameters)
+
+
+def bounds(parser: Parser, meaning: Meaning, about: bool) -> Test:
+    if about or not meaning.parameters:
+        return _fixed_bounds(parser, meaning, about)
+    return _pieces(parser, meaning)
+
+
+def _fixed_bounds(parser: Parser, meaning: Meaning, about: bool) -> Test:
+    low, high, brackets = _interval(parser, meaning, about)
+    if parameters_of((low.value, high.value)):
+        raise parser.next.error("these bounds must be fixed numbers", "write them without a parameter")
+
+    def test(answer: Bounds | Piecewise, beliefs: CredalSet) -> bool | None:
+        if isinstance(answer, Piecewise):
+            fixed = all(piece.ends and not parameters_of(piece.ends) for piece in answer.pieces)
+            each = (Bounds(x.ends[0], x.ends[1], x.lower_open, x.upper_open) for x in answer.pieces)
+            return fixed and _all(test(piece, beliefs) for piece in each)
         ends = zip(brackets, (answer.lower_open, answer.upper_open), strict=True)
         same_ends = (None if is_open is None else is_open == (bracket in "()") for bracket, is_open in ends)
         return _all([*same_ends, low.matches(answer.lower), high.matches(answer.upper)])
@@ -148,7 +216,7 @@ def _by_event(parser: Parser, meaning: Meaning, value: Callable[[], T]) -> list[
 
 def table(parser: Parser, meaning: Meaning, about: bool) -> Test:
     """Only the events that are listed are compared."""
-    rows = _by_event(parser, meaning, lambda: bounds(parser, meaning, about))
+    rows = _by_event(parser, meaning, lambda: _fixed_bounds(parser, meaning, about))
     return lambda answer, beliefs: _all(test(Bounds(*answer[worlds]), beliefs) for worlds, test in rows)
 
 
