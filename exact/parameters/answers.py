@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cache
 from keyword import iskeyword
-from typing import Any, NamedTuple, NoReturn
+from typing import Any, NamedTuple
 
 from exact.core.errors import Inconsistent, InputError, NoAnswer, Undefined
 from exact.core.numbers import Exact, rational, written
@@ -111,12 +111,8 @@ class Piecewise(Answer):
         lower, upper = (value_at(end, {name: number}) for end in piece.ends)
         return Bounds(lower, upper, piece.lower_open, piece.upper_open)
 
-    def __iter__(self) -> NoReturn:
-        """Plain bounds unpack as `lower, upper`, and code that expects them must not get two pieces instead."""
-        problem = f"this needs fixed bounds, and each depends on the parameter {self.parameter.name}"
-        raise InputError(
-            None, problem, f"fix a value: define {self.parameter.name} = ...; in Python, use .at or .pieces"
-        )
+    def __iter__(self) -> Iterator[Piece]:
+        return iter(self.pieces)
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Piecewise) and self.pieces == other.pieces
