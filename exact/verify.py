@@ -16,15 +16,18 @@ import sys
 from collections.abc import Callable, Collection, Container, Iterable, Sequence
 from decimal import Decimal
 from fractions import Fraction
-from functools import cache, reduce
+from functools import cache, lru_cache, reduce
 from math import lcm, prod
 from operator import add, and_, eq, ge, gt, le, lt, mul, ne, or_, xor
 from typing import Any, NamedTuple
+from unicodedata import bidirectional, category
 
 FORMAT, VERSION = "exact certificate", 1
 MAX_BYTES = 200_000_000
-MAX_DIGITS = 1_000_000
-MAX_TABLE = 2**22
+MAX_DIGITS = 100_000
+MAX_TABLE, MAX_SCOPE = 2**22, 64
+# A longer integer counts as several cells of a table.
+CELL_BITS = 1024
 # Among more worlds than fit a table, facts about further variables may only make tables of this size.
 MAX_DETOUR = 2**15
 MAX_WORK = 200_000_000
@@ -51,9 +54,9 @@ class TooLarge(Rejected):
     """Checking would exceed a stated limit."""
 
 
-def require(condition: object, complaint: str) -> None:
+def require(condition: object, complaint: str, error: type[Rejected] = Rejected) -> None:
     if not condition:
-        raise Rejected(complaint)
+        raise error(complaint)
 
 
 def fields(data: Json, *names: str) -> list[Json]:
@@ -79,26 +82,44 @@ def label(data: Json) -> str:
 
 
 def number(data: Json) -> Fraction:
-    match = type(data) is str and re.fullmatch(r"(0|-?[1-9][0-9]*)(?:/([1-9][0-9]*))?", data)
-    if not match:
-        raise Rejected('expected a number such as "3/10"')
-    if len(data) > MAX_DIGITS:
-        raise TooLarge("a number is too long")
+    require(type(data) is str, 'expected a number such as "3/10", in quotes')
+    require(len(data) <= MAX_DIGITS, "a number is too long", TooLarge)
+    return parsed(data)
+
+
+@lru_cache(1024)
+def parsed(text: str) -> Fraction:
+    require(re.fullmatch(r"(0|-?[1-9][0-9]*)(/[1-9][0-9]*)?", text), 'expected a number such as "3/10"')
+    top, _, bottom = text.partition("/")
     # Through Decimal, since int() refuses more than 4,300 digits.
-    denominator = int(Decimal(match[2] or 1))
-    value = Fraction(int(Decimal(match[1])), denominator)
-    require(value.denominator == denominator and match[2] != "1", "a number is not in lowest terms")
+    denominator = int(Decimal(bottom or 1))
+    value = Fraction(int(Decimal(top)), denominator)
+    require(value.denominator == denominator and bottom != "1", "a number is not in lowest terms")
     return value
+
+
+def integers(values: list[Fraction]) -> tuple[list[int], int]:
+    """Return the numerators over a common denominator, and that denominator."""
+    common = 1
+    for denominator in {value.denominator for value in values}:
+        common = lcm(common, denominator)
+        bits = len(values) * common.bit_length()
+        require(bits <= MAX_TABLE * CELL_BITS // 4, "a common denominator is too long", TooLarge)
+    return [value.numerator * (common // value.denominator) for value in values], common
 
 
 def show(value: Fraction) -> str:
     return f"{Decimal(value.numerator)}/{Decimal(value.denominator)}".removesuffix("/1")
 
 
+@lru_cache(4096)
 def quoted(name: str) -> str:
     """Quote a name unless it cannot be misread as a constant, a connective or a world."""
-    plain = name.isascii() and name.isidentifier() and name.lower() not in RESERVED
-    return name if plain else f'"{name}"'
+    if name.isascii() and name.isidentifier() and name.lower() not in RESERVED:
+        return name
+    # Other characters can pass for a quotation mark, or make a terminal reorder the line.
+    safe = all(c.isascii() or (category(c) in ("Lu", "Ll", "Lo") and bidirectional(c) == "L") for c in name)
+    return json.dumps(name, ensure_ascii=not safe)
 
 
 def truth(event: Event, leaf: Callable[[int, tuple[int, ...]], int], size: int) -> list[int]:
@@ -119,7 +140,16 @@ def truth(event: Event, leaf: Callable[[int, tuple[int, ...]], int], size: int) 
 
 
 def leaves(cells: list[dict[int, int]]) -> Callable[[int, tuple[int, ...]], int]:
-    return cache(lambda axis, values: int("".join(["01"[cell[axis] in values] for cell in cells]), 2))
+    @cache
+    def leaf(axis: int, values: tuple[int, ...]) -> int:
+        chosen = set(values)
+        return int("".join(["01"[cell[axis] in chosen] for cell in cells]), 2)
+
+    return leaf
+
+
+def extent(event: Event) -> int:
+    return 1 if event[0] == "in" else 1 + sum(map(extent, event[1:]))
 
 
 class Table(NamedTuple):
@@ -153,11 +183,11 @@ class Worlds:
                 self.facts_about.setdefault(axis, []).append(position)
 
     def axis(self, name: Json) -> int:
-        require(label(name) in self.axes, "a variable is not declared")
+        require(type(name) is str and name in self.axes, "a variable is not declared")
         return self.axes[name]
 
     def value(self, axis: int, value: Json) -> int:
-        require(label(value) in self.positions[axis], "a value is not declared")
+        require(type(value) is str and value in self.positions[axis], "a value is not declared")
         return self.positions[axis][value]
 
     def cell(self, axes: Sequence[int], data: Json) -> dict[int, int]:
@@ -178,7 +208,7 @@ class Worlds:
         if connective == "in":
             name, values = items(parts, 2)
             axis = self.axis(name)
-            return ("in", axis, tuple(self.value(axis, value) for value in items(values)))
+            return ("in", axis, tuple([self.value(axis, value) for value in items(values)]))
         require(connective in ("and", "or", "xor", "not", "->", "<->"), "a connective is unknown")
         return (connective, *map(self.event, items(parts, {"not": 1, "->": 2, "<->": 2}.get(connective))))
 
@@ -197,13 +227,18 @@ class Worlds:
         joined = f" {connective} ".join(self.text(part, True) for part in parts)
         return f"({joined})" if nested else joined
 
-    def size(self, scope: Iterable[int], most: int = MAX_TABLE) -> int:
-        """Return the size of a table that is about to be made, if the limits allow it."""
-        size = prod(len(self.values[axis]) for axis in scope)
-        self.work += size
-        if size > most or self.work > MAX_WORK:
-            raise TooLarge("the problem needs tables that are too large")
+    def size(self, scope: Collection[int], bits: int = 0, most: int = MAX_TABLE) -> int:
+        """Return the size of a table that is about to be made, if the limits allow it with so many bits a cell."""
+        require(len(scope) <= MAX_SCOPE, "a table has too many variables", TooLarge)
+        size = prod([len(self.values[axis]) for axis in scope])
+        cost = size * (1 + bits // CELL_BITS)
+        require(size <= most and cost <= MAX_TABLE, "the problem needs a table that is too large", TooLarge)
+        self.spend(cost)
         return size
+
+    def spend(self, work: int) -> None:
+        self.work += work
+        require(self.work <= MAX_WORK, "the problem needs too many tables", TooLarge)
 
     def strides(self, scope: Scope) -> dict[int, int]:
         strides, stride = {}, 1
@@ -225,9 +260,11 @@ class Worlds:
         """Return the indicator of `event`."""
         scope = tuple(sorted(self.mentioned(event)))
         size, strides = self.size(scope), self.strides(scope)
+        self.spend(size * extent(event) // 64)
 
         def leaf(axis: int, values: tuple[int, ...]) -> int:
-            period = "".join("01"[value in values] * strides[axis] for value in range(len(self.values[axis])))
+            chosen = set(values)
+            period = "".join("01"[value in chosen] * strides[axis] for value in range(len(self.values[axis])))
             return int(period * (size // len(period)), 2)
 
         return Table(scope, truth(event, leaf, size))
@@ -244,15 +281,17 @@ class Worlds:
         return [table.cells[place] for place in places]
 
     def never_negative(self, terms: Iterable[tuple[Fraction, Table]]) -> bool:
-        """Tell whether a weighted sum of tables is non-negative in every possible world."""
-        weighted = [(weight / table.denominator, table) for weight, table in terms if weight]
-        common = lcm(*(weight.denominator for weight, _ in weighted))
-        tables = []
-        for weight, table in weighted:
-            factor = weight.numerator * (common // weight.denominator)
-            tables.append(Table(table.scope, [factor * cell for cell in table.cells]))
+        """Tell whether a weighted sum of tables, each between 0 and 1, is non-negative in every possible world."""
+        weighted = [(weight, table) for weight, table in terms if weight]
+        factors, _ = integers([weight / table.denominator for weight, table in weighted])
         # This lifts each world that breaks a fact to zero or above.
-        lift = sum(max(map(abs, table.cells)) for table in tables)
+        lift = sum(
+            abs(factor) * table.denominator for factor, (_, table) in zip(factors, weighted, strict=True)
+        )
+        bits, tables = lift.bit_length(), []
+        for factor, (_, table) in zip(factors, weighted, strict=True):
+            self.size(table.scope, bits)
+            tables.append(Table(table.scope, [factor * cell for cell in table.cells]))
         axes = {axis for table in tables for axis in table.scope}
         near = sorted({i for axis in axes for i in self.facts_about.get(axis, ())})
         within = [i for i in near if axes >= self.fact_scopes[i]]
@@ -260,16 +299,12 @@ class Worlds:
         for chosen in dict.fromkeys(map(tuple, (within, near, range(len(self.facts))))):
             facts = (self.table(self.facts[i]) for i in chosen)
             lifts = [Table(f.scope, [0 if cell else lift for cell in f.cells]) for f in facts]
-            if (
-                self.least(
-                    [*tables, *lifts], MAX_DETOUR if self.vast and len(chosen) > len(within) else MAX_TABLE
-                )
-                >= 0
-            ):
+            most = MAX_DETOUR if self.vast and len(chosen) > len(within) else MAX_TABLE
+            if self.least([*tables, *lifts], bits, most) >= 0:
                 return True
         return False
 
-    def order(self, tables: list[Table], most: int) -> list[int]:
+    def order(self, tables: list[Table], bits: int, most: int) -> list[int]:
         """Put the variables with the fewest neighbours first, and refuse at once what would take too long."""
         neighbours: dict[int, set[int]] = {}
         for table in tables:
@@ -280,16 +315,16 @@ class Worlds:
             degree, axis = heapq.heappop(queue)
             if len(neighbours.get(axis, ())) == degree:
                 order.append(axis)
-                self.size(scope := neighbours.pop(axis), most)
+                self.size(scope := neighbours.pop(axis), bits, most)
                 for other in scope - {axis}:
                     neighbours[other] |= scope
                     neighbours[other].remove(axis)
                     heapq.heappush(queue, (len(neighbours[other]), other))
         return order
 
-    def least(self, tables: list[Table], most: int) -> int:
+    def least(self, tables: list[Table], bits: int, most: int) -> int:
         """Return the minimum of a sum of tables, by eliminating one variable at a time."""
-        turns = {axis: turn for turn, axis in enumerate(self.order(tables, most))}
+        turns = {axis: turn for turn, axis in enumerate(self.order(tables, bits, most))}
         buckets: list[list[Table]] = [[] for _ in range(len(turns) + 1)]
         for table in tables:
             buckets[min(map(turns.__getitem__, table.scope), default=-1)].append(table)
@@ -318,6 +353,7 @@ class Conditioning:
 
     def pull(self, table: Table) -> Table:
         scope = tuple(sorted({*table.scope, *self.kept.scope}))
+        self.worlds.size(scope, table.denominator.bit_length())
         cells = map(mul, self.worlds.spread(table, scope), self.worlds.spread(self.kept, scope))
         return Table(scope, list(cells), table.denominator)
 
@@ -352,17 +388,19 @@ class Imaging:
             here, there = worlds.possible(first, second)
             require(here != there and there not in stated.get(here, {}), "a pair of worlds is repeated")
             stated.setdefault(here, {})[there] = stated.setdefault(there, {})[here] = number(distance)
-            self.text += f", distance ({', '.join(first)}) to ({', '.join(second)}) = {distance}"
+            ends = (", ".join(map(quoted, world)) for world in (first, second))
+            self.text += f", distance ({') to ('.join(ends)}) = {distance}"
         lengths = [*costs, *(length for row in stated.values() for length in row.values())]
         require(all(length > 0 for length in lengths), "a distance is not positive")
-        common = lcm(*(length.denominator for length in lengths))
-        self.costs = [int(cost * common) for cost in costs]
+        scaled, common = integers(lengths)
+        self.costs, self.bits = scaled[: len(costs)], max(scaled, default=0).bit_length()
         self.pairs = {w: {v: int(length * common) for v, length in row.items()} for w, row in stated.items()}
         # A variable changes only if the observation reaches it through facts, or a pair is stated.
         self.moving = set(range(len(costs))) if stated else worlds.mentioned(event)
         scopes = worlds.fact_scopes
         while linked := [scope for scope in scopes if scope & self.moving and not scope <= self.moving]:
             self.moving.update(*linked)
+            worlds.size(self.moving)
         facts = [fact for fact, scope in zip(worlds.facts, scopes, strict=True) if scope <= self.moving]
         self.target = worlds.table(("and", event, *facts))
 
@@ -372,11 +410,12 @@ class Imaging:
         if self.moving.isdisjoint(table.scope) and any(self.target.cells):
             return table
         scope = tuple(sorted(self.moving.union(table.scope)))
+        bits = self.bits + table.denominator.bit_length()
+        worlds.spend(worlds.size(scope, bits) * (len(scope) + len(self.pairs)) * (1 + bits // CELL_BITS))
         values, target = worlds.spread(table, scope), worlds.spread(self.target, scope)
         cells = [(0, inside, inside * value) for inside, value in zip(target, values, strict=True)]
         # Distance is a sum over the variables, so they can be let change one after another.
         for axis in scope:
-            worlds.size(scope)
             turned: list[Nearest] = []
             for fibre in worlds.fibres(cells, axis):
                 least, count, total = nearest(fibre)
@@ -385,7 +424,6 @@ class Imaging:
             cells = turned
         places = Table(scope, list(range(len(cells))))
         for world, stated in self.pairs.items():
-            worlds.size(scope)
             distances = [0]
             for axis, cost in enumerate(self.costs):
                 steps = [cost * (value != world[axis]) for value in range(len(worlds.values[axis]))]
@@ -395,6 +433,7 @@ class Imaging:
             candidates = zip(distances, target, map(mul, target, values), strict=True)
             cells[worlds.at(places, [world])[0]] = nearest(candidates)
         common = lcm(*{count for _, count, _ in cells if count})
+        worlds.size(scope, bits + common.bit_length())
         means = [total * (common // count) if count else 0 for _, count, total in cells]
         return Table(scope, means, table.denominator * common)
 
@@ -430,8 +469,7 @@ class Marginal:
         self.leaf = leaves(self.support)
         masses = [number(mass) for _, mass in entries]
         require(all(mass > 0 for mass in masses), "a witness has a probability that is not positive")
-        self.total = lcm(*(mass.denominator for mass in masses))
-        self.masses = [mass.numerator * (self.total // mass.denominator) for mass in masses]
+        self.masses, self.total = integers(masses)
         require(sum(self.masses) == self.total, "a witness does not sum to 1")
 
     def truth(self, event: Event) -> list[int]:
@@ -452,6 +490,7 @@ class Witness:
         self.problem, worlds = problem, problem.worlds
         self.marginals: list[Marginal] = []
         self.holding: dict[int, list[Marginal]] = {}
+        self.known: dict[tuple[int, Event], tuple[int, int]] = {}
         if type(data) is list:
             entries = [fields(entry, "world", "probability") for entry in data]
             self.join(Marginal(worlds, range(len(worlds.names)), entries), None)
@@ -461,7 +500,6 @@ class Witness:
             self.join(Marginal(worlds, list(map(worlds.axis, items(names))), entries), parent)
         for fact, scope in zip(worlds.facts, worlds.fact_scopes, strict=True):
             require(all(self.covering(scope).truth(fact)), "a world breaks a fact")
-        self.known: dict[tuple[int, Event], tuple[int, int]] = {}
 
     def join(self, marginal: Marginal, parent: Json) -> None:
         """If each marginal agrees with one earlier on all the variables seen so far, a distribution has them all."""
@@ -502,23 +540,18 @@ class Witness:
     def sign(self, assessment: Assessment) -> int:
         if not self.mass(assessment.stage, assessment.given)[0]:
             return 0
-        numerator, denominator = 0, 1
-        for coefficient, stage, event in assessment.form:
-            mass, divisor = self.mass(stage, event)
-            divisor *= coefficient.denominator
-            numerator = numerator * divisor + coefficient.numerator * mass * denominator
-            denominator *= divisor
-        return (numerator > 0) - (numerator < 0)
+        terms = [(c, *self.mass(stage, event)) for c, stage, event in assessment.form]
+        common = lcm(*[c.denominator * total for c, _, total in terms])
+        value = sum([c.numerator * mass * (common // (c.denominator * total)) for c, mass, total in terms])
+        return (value > 0) - (value < 0)
 
     def meets(self, assessment: Assessment) -> bool:
         sign = self.sign(assessment)
         return sign == 0 if assessment.relation == "=" else sign > 0 if assessment.strict else sign >= 0
 
     def must_meet(self, assessments: Iterable[Assessment]) -> None:
-        require(
-            all(map(self.meets, assessments)),
-            "a witness breaks a sentence, or a condition is impossible in it",
-        )
+        met = all(map(self.meets, assessments))
+        require(met, "a witness breaks a sentence, or a condition is impossible in it")
 
 
 class Polynomial:
@@ -538,28 +571,31 @@ class Polynomial:
             return f"({parts[0]})", lambda witness: constant
         if name == "E":
             gamble, given = self.problem.gamble(parts[0]), self.problem.worlds.event(parts[1])
-            return self.problem.expectation_text(gamble, given), lambda w: w.expectation(
-                self.stage, gamble, given
-            )
+            text = self.problem.expectation_text(gamble, given)
+            return text, lambda witness: witness.expectation(self.stage, gamble, given)
         read = [self.read(part, TRUTHS if name in CONNECTIVES else QUANTITIES) for part in parts]
         text = "not " * (name == "not") + f" {name} ".join(text for text, _ in read)
         # Every part is worked out, so that no division by zero is passed over.
-        return f"({text or f'empty {name}'})", lambda witness: operation(
-            [value(witness) for _, value in read]
-        )
+        return f"({text or f'empty {name}'})", lambda w: operation([value(w) for _, value in read])
+
+
+def short(value: Fraction) -> Fraction:
+    bits = value.numerator.bit_length() + value.denominator.bit_length()
+    require(bits <= 4 * MAX_DIGITS, "a polynomial has a value that is too long", TooLarge)
+    return value
 
 
 def quotient(values: list[Fraction]) -> Fraction:
     require(values[1], "a condition or a divisor is zero in a witness")
-    return values[0] / values[1]
+    return short(values[0] / values[1])
 
 
-# Each operator's number of parts, and its value.
+# Each operator's number of parts, and its value. An empty sum is a Fraction too, since int / int is a float.
 QUANTITIES: dict[str, Any] = {
     "number": (1, None),
     "E": (2, None),
-    "+": (None, sum),
-    "*": (None, prod),
+    "+": (None, lambda x: reduce(lambda a, b: short(a + b), x, Fraction(0))),
+    "*": (None, lambda x: reduce(lambda a, b: short(a * b), x, Fraction(1))),
     "/": (2, quotient),
 }
 CONNECTIVES: dict[str, Any] = {"and": (None, all), "or": (None, any), "not": (1, lambda x: not x[0])}
@@ -631,6 +667,10 @@ class Problem:
             f"{self.expectation_text(a.gamble, a.given)} {a.relation} {show(a.bound)}" for a in sentence
         )
 
+    def when(self, line: int) -> str:
+        """Tell a sentence from the same one on the other side of a step."""
+        return f" (after {self.sentences[line][0].stage} of the steps)" if self.steps else ""
+
     def positive(self, event: Event) -> Assessment:
         """Say that `event` has mass after the last step."""
         return Assessment([(Fraction(1), event)], TRUE, ">", Fraction(0), len(self.steps))
@@ -684,14 +724,14 @@ def check_end(
     """Check that `end` holds wherever the premises do, that no better bound does, and whether it is attained."""
     multipliers, witness, *member = fields(evidence, "multipliers", "witness", *["member"] * is_open)
     used = problem.derive(end.form, premises, multipliers)
-    condition, limit = problem.positive(end.given), Witness(problem, witness)
-    limit.must_meet([condition, end._replace(relation="=")])
+    limit = Witness(problem, witness)
+    limit.must_meet([problem.positive(end.given), end._replace(relation="=")])
     if not is_open:
         limit.must_meet(premises)
         return
     # Mixtures of the member and the witness lie in the set, and come as near the end as we like.
     limit.must_meet(a._replace(relation=a.relation + "=") if a.strict else a for a in premises)
-    Witness(problem, member[0]).must_meet([condition, *premises])
+    Witness(problem, member[0]).must_meet(premises)
     require(any(premise.strict for premise in used), "an open end uses no strict inequality")
 
 
@@ -705,14 +745,14 @@ def interval(problem: Problem, conclusion: Json) -> tuple[list[tuple[Assessment,
         (Assessment(gamble, given, "<=", number(upper), stage), flag(upper_open)),
     ]
     values = f"{'[('[lower_open]}{lower}, {upper}{'])'[upper_open]}"
-    return ends, f"the values of {problem.expectation_text(gamble, given)} are exactly {values}"
+    return ends, f"{problem.expectation_text(gamble, given)} are exactly {values}"
 
 
 def check_bounds(problem: Problem, conclusion: Json, evidence: Json) -> str:
     ends, statement = interval(problem, conclusion)
     for (end, is_open), side in zip(ends, fields(evidence, "lower", "upper"), strict=True):
         check_end(problem, problem.assessments, end, is_open, side)
-    return statement
+    return f"the values of {statement}"
 
 
 def member(problem: Problem, evidence: Json) -> Witness:
@@ -745,7 +785,9 @@ def check_inconsistent(problem: Problem, conclusion: Json, evidence: Json) -> st
     problem.refute(premises(None), multipliers)
     for line, witness in zip(conflict, items(witnesses, len(conflict)), strict=True):
         Witness(problem, witness).must_meet(premises(line))
-    listed = "; ".join(problem.lines[line] for line in conflict) or "no sentence at all"
+    listed = (
+        "; ".join(f"{problem.lines[line]}{problem.when(line)}" for line in conflict) or "no sentence at all"
+    )
     return f"no distribution is left, and a minimal conflict is: {listed}"
 
 
@@ -762,17 +804,17 @@ def check_sentence(problem: Problem, conclusion: Json, evidence: Json) -> str:
         )
     kind, data, value = fields(conclusion, "kind", "sentence", "value")
     sentence = problem.sentence(data)
-    premises = [*problem.assessments, *(problem.positive(assessment.given) for assessment in sentence)]
+    conditions = [problem.positive(assessment.given) for assessment in sentence]
     if flag(value) == (kind == "possible"):
         witness = member(problem, evidence)
-        witness.must_meet(premises)
+        witness.must_meet(conditions)
         require(all(map(witness.meets, sentence)) == value, "the witness does not settle the sentence")
     else:
         denials = [[a._replace(relation=other)] for a in sentence for other in NEGATIONS[a.relation]]
         cases = denials if value else [sentence]
         refutations = items(fields(evidence, "refutations")[0], len(cases))
         for case, multipliers in zip(cases, refutations, strict=True):
-            problem.refute([*premises, *case], multipliers)
+            problem.refute([*problem.assessments, *conditions, *case], multipliers)
     which = ("every" if value else "not every") if kind == "entails" else ("some" if value else "no")
     where = " in which its conditions are possible" if any(a.given != TRUE for a in sentence) else ""
     return f"{which} distribution{where} has {problem.text(sentence)}"
@@ -887,7 +929,8 @@ def check_lex(problem: Problem, conclusion: Json, evidence: Json) -> str:
         beyond = end._replace(relation=NEGATIONS[end.relation][0] + "=" * is_open)
         further = [defaults.conflict(proof, weights, [*fixed, beyond]) for proof in items(rivals)]
         must_cost(conflicts + further, weights, cost + 1)
-    return f"over the lex-minimal models that are certain of the condition, {statement}"
+    # Tied choices may leave a gap, so not every value between the bounds need be taken.
+    return f"over the lex-minimal of the models that are certain of the condition, the tight bounds of {statement}"
 
 
 CHECKS = {
@@ -920,9 +963,11 @@ def verify(certificate: Json) -> str:
         allowed = not stated.polynomials or conclusion["kind"] in ("consistent", "possible", "entails")
         require(allowed, "this conclusion cannot be checked under polynomial sentences")
         statement = stated.statement(CHECKS[conclusion["kind"]](stated, conclusion, evidence))
+        require(seal == digest(certificate), "the certificate was altered after it was made")
     except RecursionError:
         raise TooLarge("an event is nested too deeply") from None
-    require(seal == digest(certificate), "the certificate was altered after it was made")
+    except MemoryError:
+        raise TooLarge("there is not enough memory") from None
     return statement
 
 
@@ -944,8 +989,8 @@ def main(paths: Sequence[str]) -> int:
             require(len(data) <= MAX_BYTES, "the file is too large")
             certificate = json.loads(data, object_pairs_hook=without_repeats)
             print(f"{name}: accepted\n{verify(certificate)}\n")
-        except Rejected as reason:
-            print(f"{name}: REJECTED: {reason}\n")
+        except (Rejected, MemoryError) as reason:
+            print(f"{name}: REJECTED: {str(reason) or 'there is not enough memory'}\n")
             status = max(status, 1)
         except (OSError, ValueError, RecursionError) as error:
             where = f"{getattr(error, 'lineno', 1)}:{getattr(error, 'colno', 1)}"

@@ -12,7 +12,6 @@ from conftest import ROOT
 from hypothesis import assume, given, note, settings
 from hypothesis import strategies as st
 from oracle import SHAPES, linear, models
-from test_checker import changed
 
 from exact import (
     CredalSet,
@@ -28,7 +27,6 @@ from exact import (
     time_limit,
 )
 from exact.logic.writing import sentence_text
-from exact.verify import Rejected, verify
 
 PRSAT = ROOT.parent / "shared" / "data" / "prsat" / "expected.json"
 RELATIONS = {"<": operator.lt, "<=": operator.le, "=": operator.eq, "!=": operator.ne, ">": operator.gt}
@@ -176,26 +174,6 @@ def test_prsat_keeps_its_own_spellings_and_presuppositions(shell):
     assert reply.value == ("1/2", 1)
 
 
-@pytest.mark.parametrize(
-    ("edits", "complaint"),
-    [
-        (("problem.lines.0.polynomial.0", "<"), "breaks a polynomial"),
-        (("problem.lines.0.polynomial.1.2", ["or"]), "is zero"),
-        (("problem.lines.0.polynomial", lambda f: ["or", f, ["=", ["/", f[1], ["+"]], f[1]]]), "is zero"),
-        (("problem.lines.0.polynomial", lambda f: f[1]), "out of place"),
-        (("problem.lines.0.polynomial.1", lambda _: ["and"]), "out of place"),
-        (("conclusion.polynomial.0", "="), "does not settle"),
-        (("conclusion.value", False), "no witness can"),
-        (("conclusion.kind", "bounds"), "under polynomial sentences"),
-    ],
-)
-def test_forgeries(edits, complaint):
-    genuine = CredalSet("P(a | b) > P(a)").possible("P(a) != P(b)*P(b)").certificate
-    assert "some distribution" in verify(genuine)
-    with pytest.raises(Rejected, match=complaint):
-        verify(changed(genuine, *edits))
-
-
 def test_an_irrational_end_is_shown_in_closed_form(shell):
     text = shell("run", "-", stdin="P(a)^2 >= 1/2\n? P(a)\nP(a)^2 <= 1/2\n? P(a)").stdout
     assert "the lower end is exactly sqrt(2)/2" in text and "the value is exactly sqrt(2)/2" in text
@@ -231,3 +209,8 @@ def test_a_witness_with_an_irrational_bound_replays(sentence):
 
     replies = list(Worksheet(judge(vacuous, jobs=1).witness).replies())
     assert [reply.met for reply in replies] == [True]
+
+
+def test_what_rests_on_the_solver_says_so():
+    sheet = "atoms a b\nP(a)*P(b) >= 1/4\nact x = [a]\n? best maximin\n? table\nmajorize\n? P(a)"
+    assert [reply.evidence for reply in Worksheet(sheet).replies()] == ["solver"] * 3

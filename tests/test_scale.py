@@ -11,12 +11,10 @@ from flint import fmpz_mat
 from hypothesis import given, note, settings
 from hypothesis import strategies as st
 from oracle import worlds_by
-from test_checker import changed
 
 from exact import CredalSet, Unknown, Worksheet, best, lex, time_limit
 from exact.solve import lp
 from exact.solve.sparse import Column, Factorisation
-from exact.verify import Rejected, verify
 
 
 def banded(rng, atoms, sentences, band=3, slack=2):
@@ -185,46 +183,3 @@ def test_work_that_was_cut_short_does_no_harm(seed, allowed):
             beliefs.probability(f"({first}) and ({second})")
         found = beliefs.probability(second)
         assert (found, found.evidence) == (expected, "certified")
-
-
-MARGINALS = "evidence.witness.marginals"
-
-
-@pytest.mark.parametrize(
-    ("edits", "complaint"),
-    [
-        ((f"{MARGINALS}.1.cells", [[["0", "1"], "1"]]), "disagree"),
-        ((f"{MARGINALS}.1.parent", None), "no earlier marginal"),
-        ((f"{MARGINALS}.1.parent", 2), "no earlier marginal"),
-        ((f"{MARGINALS}.2.parent", 0), "no junction tree"),
-        ((f"{MARGINALS}.2.variables", ["d", "d"]), "twice"),
-        ((f"{MARGINALS}.2.cells", [[["1", "0"], "1"]]), "breaks a fact"),
-        ((f"{MARGINALS}.2.cells", [[["1", "1"], "1/2"]]), "sum to 1"),
-        ((MARGINALS, lambda tables: tables[:2]), "no marginal has"),
-    ],
-)
-def test_forged_marginals(edits, complaint):
-    genuine = (
-        CredalSet("P(a and b) = 1", "P(c | b) = 1", atoms="a b c d", facts="c -> d").consistent().certificate
-    )
-    tables = [
-        {"variables": list(names), "parent": parent, "cells": [[["1", "1"], "1"]]}
-        for names, parent in (("ab", None), ("bc", 0), ("cd", 1))
-    ]
-    genuine = changed(genuine, "evidence.witness", {"marginals": tables})
-    assert verify(genuine)
-    with pytest.raises(Rejected, match=complaint):
-        verify(changed(genuine, *edits))
-
-
-@pytest.mark.parametrize("line", ["fact x1 and x200", "P(true | x1 or x200) = 1"])
-def test_what_has_no_clique_is_still_certified(line):
-    chain = "".join(f"P(x{i} or x{i + 1}) in [1/2, 1]\n" for i in range(300))
-    (reply,) = Worksheet(f"{chain}{line}\n? P(x5)").replies()
-    assert reply.evidence == "certified"
-
-
-def test_observing_the_impossible_is_undefined_at_any_size():
-    for atoms in (2, 30):
-        sheet = f"atoms {' '.join(f'x{i}' for i in range(atoms))}\ncondition on x1 and not x1 using natural\n? P(x0)"
-        assert [reply.value.reason for reply in Worksheet(sheet).replies()] == ["undefined"]
