@@ -257,7 +257,8 @@ class CredalSet:
         terms, condition = self.space.gamble(gamble), self.space.event(given)
         return self._ask(
             lambda: expectation_text(terms, condition),
-            lambda: self._held.bounds(terms, condition),
+            # With a parameter, the package's own callers of `bounds` are refused, since they need numbers.
+            lambda: getattr(self._held, "piecewise", self._held.bounds)(terms, condition),
             bounding=type(self._held) is LinearEngine,
         )
 

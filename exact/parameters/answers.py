@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from fractions import Fraction
 from functools import cache
 from keyword import iskeyword
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, NoReturn
 
 from exact.core.errors import Inconsistent, InputError, NoAnswer, Undefined
 from exact.core.numbers import Exact, rational, written
@@ -110,6 +110,13 @@ class Piecewise(Answer):
             raise no_answer(piece.reason, f"at {name} = {written(number)}")
         lower, upper = (value_at(end, {name: number}) for end in piece.ends)
         return Bounds(lower, upper, piece.lower_open, piece.upper_open)
+
+    @property
+    def lower(self) -> NoReturn:
+        problem = f"this needs fixed bounds, and they depend on the parameter {self.parameter.name}"
+        raise InputError(None, problem, "use .at(value), or the .lower and .upper of each of the .pieces")
+
+    upper = lower
 
     def __iter__(self) -> Iterator[Piece]:
         return iter(self.pieces)

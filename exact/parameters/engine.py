@@ -211,7 +211,7 @@ class ParametricEngine(Engine):
             f"ask for P, E, when, consistent, entails or possible; or fix a value: define {name} = ...",
         )
 
-    find = distribution = linear = require_convex = refuse  # type: ignore[assignment]
+    find = bounds = distribution = linear = require_convex = refuse  # type: ignore[assignment]
     spelt_out = property(refuse)
 
     def nonlinear(self, *about: Term) -> Any:
@@ -259,7 +259,7 @@ class ParametricEngine(Engine):
         chains = self.hulls(parameter)
         return merged(x for span, chain in chains for x in _pieces(chain, gamble, given, parameter, span))
 
-    def bounds(self, gamble: Gamble, given: Event) -> Any:
+    def piecewise(self, gamble: Gamble, given: Event) -> Piecewise:
         parameter = self.only("a bound", parameters_of(c for c, _ in gamble))
         pieces = self.pieces(gamble, given, parameter)
         if len(pieces) == 1 and pieces[0].reason:
