@@ -36,7 +36,7 @@ def rows(options):
                 f"{atoms} atoms, {count} {kind} sentences, {varying} with a parameter",
                 "the query at one value",
                 plain.seconds / ours.seconds,
-                f"{len(ours.answers[0]['value']['pieces'])} pieces",
+                f"pieces: {len(ours.answers[0]['value']['pieces'])}",
             )
 
 

@@ -1,7 +1,8 @@
 """Parametric answers, against the plain query at fixed values."""
 
+import random
 from fractions import Fraction
-from itertools import pairwise
+from itertools import pairwise, permutations
 
 import pytest
 import sympy
@@ -167,6 +168,19 @@ def test_bounds_on_many_worlds():
     assert len(found.pieces) > 1
     for point in telling((piece.span for piece in found.pieces), Fraction(1, 7)):
         assert found.at(point) == at(beliefs, e=point).probability("x6 and x3")
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_central_optima_give_what_bases_give(seed, monkeypatch):
+    generator, names = random.Random(seed), [f"x{k}" for k in range(5)]
+    pairs = generator.sample(list(permutations(names, 2)), 12)
+    stated = [f"P({a} | {b}) in [{(p := generator.randint(35, 65))}% - e, {p}% + e]" for a, b in pairs]
+    beliefs = parameter(CredalSet(atoms=names), "e", "[0, 1/3]").constrain("P(x0) >= 1/4", *stated)
+    found = []
+    for idle in (-1, 1000):
+        monkeypatch.setattr("exact.solve.parametric._IDLE", idle)
+        found.append(beliefs.probability("x1 and not x2"))
+    assert found[0] == found[1]
 
 
 def data(text):

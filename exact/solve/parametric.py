@@ -11,22 +11,30 @@ from __future__ import annotations
 from collections.abc import Iterable, Mapping, Sequence
 from fractions import Fraction
 from functools import cached_property, reduce
+from itertools import repeat
 from math import lcm, prod
 from typing import Any, cast
 
-from flint import fmpz_mat, fmpz_poly
+from flint import fmpq, fmpq_mat, fmpz_mat, fmpz_poly
 
 from exact.core.deadline import check_time
 from exact.core.errors import Unknown
+from exact.core.numbers import integers
 from exact.logic.parameters import Parameter
 from exact.solve import tableau
+from exact.solve.forms import Measure
+from exact.solve.matrices import independent
 from exact.solve.program import Basis, Listed, Program, Row
 from exact.solve.quotients import Number, from_polys, polys_of, reduced_at, signs_at
 from exact.solve.roots import Point, Poly, Root, Span, cover, joined, roots, sign_at, vanishes
-from exact.solve.simplex import _Simplex
+from exact.solve.simplex import _Simplex, simplex
 
-# From a neighbour's basis, this many exact pivots cost about as much as starting HiGHS.
-_PIVOTS = 60
+# From a neighbour's basis, this many exact pivots cost about as much as a run of HiGHS. On few columns they are cheaper.
+_PIVOTS = 3
+# With more tight rows than this that have no multiplier, a vertex soon fails, and a central optimum lasts longer.
+_IDLE = 4
+# Central optima can creep up on a breakpoint for ever. Bases cannot, so they take gaps under 1/_NARROW of the range.
+_NARROW = 64
 _ZERO, _ONE = fmpz_poly([]), fmpz_poly([1])
 
 
@@ -45,18 +53,30 @@ def minima(
     relaxed = [row._replace(terms={**row.terms, spare: row.bound}) if row.bound else row for row in rows]
     shortfall = _Polynomials({spare: 1}, relaxed, columns | spare, point)
 
+    narrow = _width(span) / _NARROW
+
     def solve(point: Point, gap: Span) -> tuple[Span, Number | None]:
         if isinstance(point, Root):
             return gap, _at_root(cost, rows, columns, point)
-        if (basis := least.basis(point)) is not None:
-            solved = _Solved(least, basis, point)
-            part = solved.where_dual_feasible(solved.where_feasible(gap))
-            return part, from_polys(parameter, solved.worth, solved.determinant * least.scale)
-        solved = _Solved(shortfall, cast(Basis, shortfall.basis(point)), point)
-        # The multipliers alone refute the rows, for as long as they are worth something.
-        return solved.where_dual_feasible(gap.around(point, [solved.worth])), None
+        if (basis := least.basis(point)) is None:
+            refuted = _Solved(shortfall, cast(Basis, shortfall.basis(point)), point)
+            # The multipliers alone refute the rows, for as long as they are worth something.
+            return refuted.where_bounded(gap.around(point, [refuted.worth])), None
+        solved = _Solved(least, basis, point)
+        bounded, value = solved.where_bounded(gap), solved.divisor * least.scale
+        part = Span(point, point)
+        if len(basis.rows) - len(solved.duals) > _IDLE and _width(bounded) > narrow:
+            part = solved.where_attained_centrally(bounded)
+        if part.single:
+            part = solved.where_attained(bounded)
+        return part, from_polys(parameter, solved.worth, value)
 
     return joined(cover(span, solve))
+
+
+def _width(span: Span) -> Fraction:
+    low, high = (Fraction(0), Fraction(0)) if span.single else span.outer()
+    return high - low
 
 
 def _at_root(cost: Mapping[int, Number], rows: Sequence[Row], columns: int, root: Root) -> Number | None:
@@ -82,6 +102,10 @@ class _Polynomials:
         self.lines, self.scale = [line for line, _ in cleared], cleared[-1][1]
         self.bounds = [row.bound * common for row, (_, common) in zip(rows, cleared, strict=False)]
         self.masks = list({mask: None for line in self.lines for mask in line})
+        # The solution that the last basis gave.
+        self.optimum: Measure = {}
+        # For some rows that have multipliers, all those that were found to be tight in every optimum.
+        self.never_slack: dict[tuple[int, ...], list[int]] = {}
         self._found: dict[Fraction, Basis] = {}
         self._columns: dict[int, list[Poly]] = {}
 
@@ -96,8 +120,8 @@ class _Polynomials:
             ]
         return self._columns[j]
 
-    def basis(self, point: Fraction) -> Basis | None:
-        """Return an optimal basis at one value, if there is a solution."""
+    def at(self, point: Fraction) -> tuple[dict[int, int], list[Row]]:
+        """Return multiples of the cost and the rows at one value."""
         top, bottom = point.as_integer_ratio()
 
         def whole(line: Mapping[int, Poly], bound: Poly) -> tuple[dict[int, int], int]:
@@ -113,72 +137,144 @@ class _Polynomials:
             Row(*whole(line, bound), row.equality)
             for line, bound, row in zip(self.lines, self.bounds, self.rows, strict=False)
         ]
-        program = Program(whole(self.lines[-1], _ZERO)[0], rows, self.source)
+        return whole(self.lines[-1], _ZERO)[0], rows
+
+    def basis(self, point: Fraction) -> Basis | None:
+        """Return an optimal basis at one value, if there is a solution."""
+        program = Program(*self.at(point), self.source)
         nearest = min(self._found, key=lambda other: abs(other - point), default=None)
-        simplex = _Simplex(program, Basis([], []) if nearest is None else self._found[nearest])
-        if (outcome := simplex.attempt(_PIVOTS)) is None:
+        run = _Simplex(program, Basis([], []) if nearest is None else self._found[nearest])
+        if (outcome := run.attempt(_PIVOTS if self.source.few is None else 20 * _PIVOTS)) is None:
             from exact.solve.proposal import propose
 
-            simplex = _Simplex(program, propose(program, [simplex.pool[k] for k in simplex.basic]))
-            outcome = simplex.run()
-        self._found[point] = Basis([simplex.pool[k] for k in simplex.basic], simplex.tight)
+            run = _Simplex(program, propose(program, [run.pool[k] for k in run.basic]))
+            outcome = run.run()
+        self._found[point] = Basis([run.pool[k] for k in run.basic], run.tight)
+        self.optimum = outcome.measure or {}
         return None if outcome.measure is None else self._found[point]
 
 
 class _Solved:
-    """A basis's masses and multipliers, as polynomials over a determinant that is positive at the point."""
+    """A basis in polynomials. Its multipliers, and the `worth` of the bound that they prove, are over `divisor`."""
 
     def __init__(self, program: _Polynomials, basis: Basis, point: Fraction) -> None:
-        self.program, self.tight, self.point = program, basis.rows, point
+        self.program, self.basis, self.point = program, basis, point
         self.columns = [program.column(j) for j in basis.columns]
-        matrix = [[column[i] for column in self.columns] for i in self.tight]
-        bounds = [program.bounds[i] for i in self.tight]
-        determinant, masses, duals = _cramer(matrix, bounds, [column[-1] for column in self.columns])
-        common = reduce(fmpz_poly.gcd, (*masses, *duals), determinant)
-        common *= sign_at(determinant // common, point)
-        self.determinant = determinant // common
-        self.masses, self.duals = ([poly // common for poly in each] for each in (masses, duals))
-        self.worth = _dot(self.duals, bounds)
+        matrix = [[column[i] for i in basis.rows] for column in self.columns]
+        self.divisor, duals = _cramer(matrix, [column[-1] for column in self.columns], point)
+        self.duals = {i: y for i, y in zip(basis.rows, duals, strict=True) if y}
+        self.worth = _dot(self.duals.values(), (program.bounds[i] for i in self.duals))
 
-    def where_feasible(self, span: Span) -> Span:
-        polys, program = list(self.masses), self.program
-        for i in sorted(set(range(len(program.rows))) - set(self.tight)):
-            excess = _dot(self.masses, (column[i] for column in self.columns))
-            excess -= program.bounds[i] * self.determinant
-            polys += [excess, -excess] if program.rows[i].equality else [excess]
-        return _where_not_negative(_coefficients(polys), self.point, span)
-
-    def where_dual_feasible(self, span: Span) -> Span:
-        program, duals = self.program, list(zip(self.tight, self.duals, strict=True))
-        span = span.around(self.point, [self.determinant])
-        signed = [y for i, y in duals if not program.rows[i].equality]
+    def where_bounded(self, span: Span) -> Span:
+        """Return the part of the span on which the multipliers prove their bound."""
+        program, span = self.program, span.around(self.point, [self.divisor])
+        signed = [y for i, y in self.duals.items() if not program.rows[i].equality]
         span = _where_not_negative(_coefficients(signed), self.point, span)
         weights = dict.fromkeys(program.masks, _ZERO)
-        for i, y in (*duals, (-1, -self.determinant)):
+        for i, y in (*self.duals.items(), (-1, -self.divisor)):
             for mask, coefficient in program.lines[i].items():
                 weights[mask] -= y * coefficient
         if span.single or not any(weights.values()):
             return span
         return _where_not_negative(program.patterns * _coefficients(weights.values()), self.point, span)
 
+    def where_attained(self, span: Span) -> Span:
+        """Return the part of the span on which the basis's own masses are a solution."""
+        return self._where_solution(self.columns, self.basis.rows, span)
+
+    def where_attained_centrally(self, span: Span) -> Span:
+        """Return a part on which another solution attains the bound: one that leaves room in the idle rows.
+
+        Its columns are pooled where the rows that matter cannot tell them apart, and only the pools' masses vary.
+        """
+        program, point = self.program, self.point
+        stated = tuple(i for i, row in enumerate(program.rows) if i in self.duals or row.equality)
+        needed = program.never_slack.setdefault(stated, list(stated))
+        pools: dict[str, list[Poly]] = {}
+        measure = self._centre(needed)
+        for j, mass in zip(measure, integers(measure.values())[0], strict=True):
+            column = program.column(j)
+            key = str([column[i] for i in (*needed, -1)])
+            pools[key] = [a + mass * b for a, b in zip(pools.get(key, repeat(_ZERO)), column, strict=False)]
+        if not pools:
+            return Span(point, point)
+        columns, x = list(pools.values()), fmpq(*point.as_integer_ratio())
+        values = fmpq_mat([[column[i](x) for i in needed] for column in columns]).numer_denom()[0].tolist()
+        free, rows = independent(values), independent(list(zip(*values, strict=True)))
+        fixed = [column for k, column in enumerate(columns) if k not in free]
+        pooled = [sum(entries, _ZERO) for entries in zip(*fixed, strict=True)], integers(measure.values())[1]
+        return self._where_solution([columns[k] for k in free], [needed[k] for k in rows], span, *pooled)
+
+    def _centre(self, needed: list[int]) -> Measure:
+        """Return an optimum at the point in which the least slack of the other rows is greatest.
+
+        If that is none, the rows to blame are added to those `needed`.
+        """
+        from exact.solve.proposal import propose
+
+        cost, rows = self.program.at(self.point)
+        everything = self.program.source.everything
+        spare = 1 << everything.bit_length()
+        worth = sum(
+            c * mass for mask, c in cost.items() for j, mass in self.program.optimum.items() if mask >> j & 1
+        )
+        top, bottom = Fraction(worth).as_integer_ratio()
+        rows = [
+            row
+            if i in needed
+            else row._replace(terms={**row.terms, spare: -max(map(abs, row.terms.values()), default=0)})
+            for i, row in enumerate(rows)
+        ]
+        rows += [
+            Row({mask: -bottom * c for mask, c in cost.items()}, -top, False),
+            Row({spare: -1}, -1, False),
+        ]
+        program = Program({spare: -1}, rows, Listed(everything | spare))
+        found, multipliers = simplex(program, propose(program, self.basis.columns))
+        measure = dict(found or {})
+        if measure.pop(everything.bit_length(), None):
+            return measure
+        blamed = [i for i, y in enumerate(multipliers[:-2]) if y and i not in needed]
+        needed += blamed
+        return self._centre(needed) if blamed else {}
+
+    def _where_solution(
+        self,
+        columns: list[list[Poly]],
+        tight: Sequence[int],
+        span: Span,
+        fixed: Sequence[Poly] = (),
+        unit: int = 1,
+    ) -> Span:
+        """Find the masses of some columns from the tight rows, with a `fixed` column of mass 1, all over `unit`."""
+        program, fixed = self.program, fixed or [_ZERO] * len(self.program.lines)
+        needs = [unit * bound - own for bound, own in zip((*program.bounds, _ZERO), fixed, strict=True)]
+        matrix = [[column[i] for column in columns] for i in tight]
+        divisor, masses = _cramer(matrix, [needs[i] for i in tight], self.point)
+        polys = list(masses)
+        for i in sorted(set(range(len(program.rows))) - set(tight)):
+            excess = _dot(masses, (column[i] for column in columns)) - needs[i] * divisor
+            polys += [excess, -excess] if program.rows[i].equality else [excess]
+        cost = _dot(masses, (column[-1] for column in columns)) - needs[-1] * divisor
+        polys.append(unit * self.worth * divisor - cost * self.divisor)
+        return _where_not_negative(_coefficients(polys), self.point, span.around(self.point, [divisor]))
+
 
 def _dot(first: Iterable[Poly], second: Iterable[Poly]) -> Poly:
     return sum((a * b for a, b in zip(first, second, strict=True)), _ZERO)
 
 
-def _cramer(
-    matrix: list[list[Poly]], bounds: list[Poly], costs: list[Poly]
-) -> tuple[Poly, list[Poly], list[Poly]]:
-    """Return the determinant, and that times the solution of the system and of its transpose.
+def _cramer(matrix: list[list[Poly]], right: list[Poly], point: Fraction) -> tuple[Poly, list[Poly]]:
+    """Return a denominator that is positive at the point, and the numerators of the system's solution.
 
     By Kronecker's substitution: at a power of 2 above every minor's coefficients, these are a value's digits.
     """
-    if not matrix:
-        return _ONE, [], []
-    lines = [*([*row, bound] for row, bound in zip(matrix, bounds, strict=True)), costs]
-    bits = (
-        int(prod(1 + sum(abs(c) for poly in line for c in poly.coeffs()) for line in lines)).bit_length() + 1
+    if not any(right):
+        return _ONE, right
+    sizes = (
+        sum(abs(c) for poly in (*row, x) for c in poly.coeffs()) for row, x in zip(matrix, right, strict=True)
     )
+    bits = int(prod(sizes)).bit_length() + 1
     base = 1 << bits
 
     def digits(value: int) -> Poly:
@@ -190,14 +286,11 @@ def _cramer(
 
     square = fmpz_mat([[poly(base) for poly in row] for row in matrix])
     determinant = square.det()
-    masses, duals = (
-        [
-            digits(int(x.p))
-            for x in (a.solve(fmpz_mat([[poly(base)] for poly in right])) * determinant).entries()
-        ]
-        for a, right in ((square, bounds), (square.transpose(), costs))
-    )
-    return digits(int(determinant)), masses, duals
+    solution = square.solve(fmpz_mat([[poly(base)] for poly in right])) * determinant
+    divisor, *numerators = (digits(int(x)) for x in (determinant, *(x.p for x in solution.entries())))
+    common = reduce(fmpz_poly.gcd, numerators, divisor)
+    common *= sign_at(divisor // common, point)
+    return divisor // common, [poly // common for poly in numerators]
 
 
 def _coefficients(polys: Iterable[Poly]) -> Any:
