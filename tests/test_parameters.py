@@ -132,7 +132,7 @@ def test_conditions_agree_with_the_plain_query(lines, query, value):
     assert bool(answer("parameter e in [0, 1]", lines, query)) == found.always
 
 
-@few
+@settings(max_examples=settings().max_examples // 10)
 @given(
     sentences,
     sentences,

@@ -25,8 +25,9 @@ def expression(text: str) -> Any:
     """Return what SymPy makes of a string from this module."""
     from sympy import sympify
 
-    # The first gives Python's False for 'False'.
-    return sympify(sympify(text))
+    read = sympify(text)
+    # From the text 'False' it gives Python's, which has no methods.
+    return sympify(read) if read is False else read
 
 
 @cache
