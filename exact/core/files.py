@@ -3,7 +3,12 @@
 from __future__ import annotations
 
 import os
+import re
+import signal
 import sys
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 from exact.core.errors import InputError, Location
@@ -37,6 +42,31 @@ def read_text(path: Path | None, named_at: Location | None = None, max_bytes: in
     return str(text)
 
 
+def file_name(text: str) -> str:
+    """Make any text safe as part of a file's name."""
+    return re.sub(r"[^\w.-]+", "-", text).strip(".-")[-100:] or "answer"
+
+
+@contextmanager
+def _ctrl_c_deferred() -> Iterator[None]:
+    """On the command line, Ctrl-C ends the process at once, which would leave a draft behind."""
+    if (
+        threading.current_thread() != threading.main_thread()
+        or signal.getsignal(signal.SIGINT) != signal.SIG_DFL
+    ):
+        yield
+        return
+    caught = []
+    signal.signal(signal.SIGINT, lambda number, _: caught.append(number))
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGINT, signal.SIG_DFL)
+        if caught:
+            signal.raise_signal(signal.SIGINT)
+
+
+@_ctrl_c_deferred()
 def write_whole(path: Path, text: str) -> None:
     """Write `text` to `path`, making its folder if need be. A failure leaves the old file as it was."""
     draft = path.with_name(f".{path.name}.{os.getpid()}.tmp")

@@ -14,7 +14,9 @@ from typing import Any
 from exact.core.errors import InputError, Location, Unknown
 
 MAX_DIGITS = 10_000
-DECIMAL = r"(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]+)?"
+# For what arithmetic makes. A number that is typed has room for its digits and its exponent.
+MAX_BITS = 7 * MAX_DIGITS
+DECIMAL = r"(?:[0-9]+(?:\.[0-9]*)?|\.[0-9]+)(?:[eE][-+]?[0-9]+)?"
 _NUMBER = re.compile(rf"\s*([-+]?{DECIMAL})\s*(?:(%)|/\s*({DECIMAL}))?\s*")
 
 Exact = Fraction | int | str | float | Decimal
@@ -87,6 +89,14 @@ def decimal(text: str, location: Location | None = None) -> Fraction:
 
 def too_long(location: Location | None) -> InputError:
     return InputError(location, f"this number has more than {MAX_DIGITS:,} digits", "write a shorter one")
+
+
+def require_summable(numbers: Iterable[Fraction], location: Location | None) -> None:
+    """Refuse, before they are added, numbers whose common denominator is too long."""
+    common = 1
+    for denominator in {number.denominator for number in numbers if type(number) is Fraction}:
+        if (common := lcm(common, denominator)).bit_length() > MAX_BITS:
+            raise too_long(location)
 
 
 def rational(number: Exact) -> Fraction:

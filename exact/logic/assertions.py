@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from fractions import Fraction
 
 from exact.core.errors import Location
-from exact.core.numbers import written
+from exact.core.numbers import require_summable, written
 from exact.logic.formulas import (
     About,
     Assertion,
@@ -99,12 +99,15 @@ def _groups(parser: Parser) -> list[Node]:
 def read_assertions(meaning: Meaning, nodes: Iterable[Node]) -> Iterator[Assertion]:
     """Type some lines that follow one another. Adjacent mass lines state one belief function."""
     focal: list[Focal] = []
+    total = Fraction(0)
     for node in nodes:
-        if focal and (node.kind != "mass" or _starts_another(focal, node.location)):
-            yield _belief_function(focal)
-            focal = []
+        if focal and (node.kind != "mass" or (_apart(focal[-1].location, node.location) and total == 1)):
+            yield _belief_function(focal, total)
+            focal, total = [], Fraction(0)
         if node.kind == "mass":
             focal.append(_focal(meaning, node))
+            total += focal[-1].mass
+            require_summable([total], node.location)
         elif node.kind == "hull":
             yield Hull(meaning.grid.worlds, tuple(_row(meaning, row) for row in node.parts), node.location)
         elif node.kind == "independent":
@@ -117,7 +120,7 @@ def read_assertions(meaning: Meaning, nodes: Iterable[Node]) -> Iterator[Asserti
         else:
             yield read_sentence(meaning, node)
     if focal:
-        yield _belief_function(focal)
+        yield _belief_function(focal, total)
 
 
 def _default(sentence: Sentence, node: Node) -> Default:
@@ -128,11 +131,9 @@ def _default(sentence: Sentence, node: Node) -> Default:
     return Default(sentence.assessments, node.location, sentence.presupposed)
 
 
-def _starts_another(focal: Sequence[Focal], here: Location) -> bool:
+def _apart(last: Location | None, here: Location) -> bool:
     """A gap ends a belief function that is complete."""
-    last = focal[-1].location
-    gap = last is not None and (last.file != here.file or here.line > last.line + 1)
-    return gap and sum(each.mass for each in focal) == 1
+    return last is not None and (last.file != here.file or here.line > last.line + 1)
 
 
 def _focal(meaning: Meaning, node: Node) -> Focal:
@@ -146,8 +147,7 @@ def _focal(meaning: Meaning, node: Node) -> Focal:
     return Focal(event, mass, node.location)
 
 
-def _belief_function(focal: Sequence[Focal]) -> Masses:
-    total = sum((each.mass for each in focal), Fraction(0))
+def _belief_function(focal: Sequence[Focal], total: Fraction) -> Masses:
     if total != 1:
         fix = f"give the rest to the whole space: mass true = {written(1 - total)}"
         excess = (
@@ -174,6 +174,7 @@ def _row(meaning: Meaning, node: Node) -> tuple[Fraction, ...]:
             raise part.error(
                 f"the probability {written(number)} is negative{where}", "give numbers from 0 to 1"
             )
+    require_summable(row, node.location)
     if sum(row) != 1:
         raise node.error(
             f"this row sums to {written(sum(row))}, not 1", "write thirds as 1/3, and make it sum to 1"

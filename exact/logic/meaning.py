@@ -8,7 +8,7 @@ from functools import reduce
 from typing import NamedTuple
 
 from exact.core.errors import InputError, some_of, suggestion
-from exact.core.numbers import MAX_DIGITS, decimal, too_long, written
+from exact.core.numbers import MAX_BITS, decimal, require_summable, too_long, written
 from exact.logic.formulas import (
     FALSE,
     MIRROR,
@@ -36,6 +36,7 @@ from exact.logic.writing import name_text, value_text
 
 MAX_SIZE = 200_000
 MAX_EXPONENT = 100
+MAX_FACTORS = 1000
 _ARITHMETIC = ("number", "percent", "minus", "sum", "product", "power")
 CONNECTIVES = ("not", "and", "or", "xor", "->", "<->")
 
@@ -83,6 +84,12 @@ def _sum(terms: list[_Linear], node: Node) -> _Linear:
     conditions = {term.given for term in terms} - {None}
     if len(conditions) > 1:
         raise _not_linear(node, "a sentence that mixes different conditions")
+    require_summable((c for term in terms for c, _ in term.gamble), node.location)
+    if len(terms) > 8 and any(isinstance(c, Varying) for term in terms for c, _ in term.gamble):
+        # By halves, so that a function that grows too long is refused before it takes long to add.
+        terms = [
+            _short(_sum(half, node), node) for half in (terms[: len(terms) // 2], terms[len(terms) // 2 :])
+        ]
     return _Linear(gathered(t for term in terms for t in term.gamble), next(iter(conditions), None))
 
 
@@ -351,11 +358,17 @@ class Meaning:
                 raise _not_linear(node.parts[1], "a power of a probability")
             if count < 0:
                 self._require_divisor(base, node.parts[1])
+            if type(value := base.constant) is Fraction and value:
+                if (max(abs(value.numerator), value.denominator).bit_length() - 1) * abs(count) > MAX_BITS:
+                    raise too_long(node.location)
+                return _number(value**count)
             for _ in range(abs(count)):
                 power = _short(
                     _product(power, node.parts[1]._replace(kind="*/"[count < 0]), base, in_sentence), node
                 )
             return power
+        if node.kind == "product" and len(node.parts[::2]) > MAX_FACTORS:
+            raise node.error(f"this product has over {MAX_FACTORS:,} factors", "simplify it")
         result, *rest = (self._linear(part, in_sentence) for part in node.parts[::2])
         if node.kind in ("minus", "percent"):
             return result.times(-1 if node.kind == "minus" else Fraction(1, 100))
@@ -468,7 +481,7 @@ def _short(linear: _Linear, node: Node) -> _Linear:
         if type(c) is not Fraction and isinstance(c, Varying):
             if c.too_long:
                 raise node.error("multiplied out, this function of the parameters is too long", "simplify it")
-        elif max(abs(c.numerator), c.denominator).bit_length() > 7 * MAX_DIGITS:
+        elif max(abs(c.numerator), c.denominator).bit_length() > MAX_BITS:
             raise too_long(node.location)
     if sum(event.size for _, event in linear.gamble) > MAX_SIZE:
         raise node.error(f"written out, this gamble has over {MAX_SIZE:,} parts", "simplify it")

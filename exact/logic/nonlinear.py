@@ -48,13 +48,17 @@ def expected(gamble: Gamble, given: Event = TRUE) -> Term:
 
 
 def _limited(term: Term, node: Node) -> Term:
-    stack, count = [(term, 0)], 0
-    while stack:
-        (part, depth), count = stack.pop(), count + 1
+    # A power repeats one object, so each is visited once a level, with its number of copies.
+    level, count, depth = {id(term): (term, 1)}, 1, 0
+    while level:
         if count > MAX_TERMS or depth > MAX_DEPTH:
             problem = f"written out, this has over {MAX_TERMS:,} terms or is nested over {MAX_DEPTH} deep"
             raise node.error(problem, "simplify it")
-        stack += ((each, depth + 1) for each in part.parts)
+        above, level, depth = level, {}, depth + 1
+        for part, copies in above.values():
+            count += copies * len(part.parts)
+            for each in part.parts:
+                level[id(each)] = each, copies + level.get(id(each), (each, 0))[1]
     return term
 
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Iterator
 from typing import NamedTuple, TypeVar
+from unicodedata import normalize
 
 from exact.core.errors import InputError, Location
 from exact.core.numbers import DECIMAL
@@ -37,6 +38,10 @@ _TOKEN = re.compile(
     rf"""\s+|\#.*|(?P<number>(?>{DECIMAL})(?:(?![\w.])|(?=(?:P|Pr|E)\()))|(?P<name>\w+'*)"""
     rf"""|["“](?P<text>[^"“”]*)["”]|<(?P<iri>[a-z]+:[^\s<>]*)>|(?P<symbol>{_SYMBOLS})|(?P<stray>.)"""
 )
+
+# Tabs, and the spaces that come with text pasted from a paper.
+_SPACE = re.compile("[\t\xa0\u2000-\u200a\u202f\u205f\u3000]")
+_POINT = "write decimals with a point, as in 0.5"
 
 RELATIONS = ("<=", "<", "=", "!=", ">", ">=")
 _NOT, _COMPARE, _SIGN = 6, 7, 10
@@ -81,6 +86,12 @@ def is_numeral(text: str) -> bool:
     return re.fullmatch(DECIMAL, text) is not None
 
 
+def _plain(line: str) -> str:
+    """Make each space a plain one. Join accents to their letters, but not in quotes, which must match other files."""
+    spaced = _SPACE.sub(" ", line)
+    return re.sub(r'(["“][^"“”]*["”])|[^"“]+', lambda run: run[1] or normalize("NFC", run[0]), spaced)
+
+
 def _tokens(line: str, file: str, number: int) -> Iterator[Node]:
     for match in _TOKEN.finditer(line):
         kind = match.lastgroup
@@ -109,6 +120,19 @@ def _with_products(tokens: list[Node]) -> Iterator[Node]:
         yield token
 
 
+def _too_deep(node: Node) -> InputError:
+    return node.error(f"this is nested more than {MAX_DEPTH} deep", "write it more flatly")
+
+
+def _shallow(tree: Node) -> Node:
+    """A tree also grows at its left, as in `a in {1} in {1}`, where the parser itself goes no deeper."""
+    level = [tree]
+    for _ in range(2 * MAX_DEPTH):
+        if not (level := [part for node in level for part in node.parts]):
+            return tree
+    raise _too_deep(tree)
+
+
 class Parser:
     """Reads one line from left to right, by precedence climbing."""
 
@@ -117,8 +141,8 @@ class Parser:
             raise InputError(
                 Location(file, number, 1), f"this line has over {MAX_LINE:,} characters", "split it up"
             )
-        self.line = line
-        self.tokens = list(_with_products(list(_tokens(line, file, number))))
+        self.line = _plain(line)
+        self.tokens = list(_with_products(list(_tokens(self.line, file, number))))
         self.position = 0
         self.depth = 0
 
@@ -160,11 +184,28 @@ class Parser:
         if token.kind == "|":
             fix = "a lone | is the conditioning bar, as in P(a | b); for a disjunction write 'or'"
         elif token.kind == "," and self.ahead().kind == self.tokens[self.position - 1].kind == "number":
-            fix = "write decimals with a point, as in 0.5"
+            fix = _POINT
+        elif self.decimal_comma(self.position - 2):
+            fix = f"{_POINT}; or {fix}"
         elif token.kind == "stray":
             fix = 'remove it, or put a value in "quotes"; comments start with #'
         found = "the line ends" if self.done else f"found '{token.text}'"
         return token.error(f"expected {wanted}, but {found}", fix)
+
+    def decimal_comma(self, position: int) -> bool:
+        """Tell whether the token there is a comma that may stand for a point, as in 0,5 but not 0,1/2."""
+        if position < 1 or self.tokens[position].kind != ",":
+            return False
+        left, right = self.tokens[position - 1], self.tokens[position + 1]
+        touching = right.location.column - left.location.column == len(left.text) + 1
+        in_fraction = any(token.kind == "/" for token in self.tokens[max(position - 2, 0) : position + 3])
+        return touching and not in_fraction and left.text.isdigit() and right.text.isdigit()
+
+    def ambiguous_comma(self, position: int) -> InputError:
+        left, comma, right = self.tokens[position - 1 : position + 2]
+        return comma.error(
+            f"{left.text},{right.text} may be one number or two", f"{_POINT}, or put a space after the comma"
+        )
 
     def finish(self) -> None:
         if not self.done:
@@ -200,17 +241,23 @@ class Parser:
 
     def listed(self, item: Callable[[], T], until: str | None = None) -> list[T]:
         """Read items, with or without commas between them, up to a symbol or the end of the line."""
-        items = []
+        items: list[T] = []
+        gaps = []
         while not (self.done or self.next.kind == until):
+            if items or self.tokens[self.position - 1].kind == ",":
+                gaps.append(self.position - 1)
             items.append(item())
             self.accept(",")
+        # (1,0,5) is three numbers, but (1,5 2,5) and (1,5, 2) are more likely two.
+        if 0 < len(tight := list(filter(self.decimal_comma, gaps))) < len(gaps):
+            raise self.ambiguous_comma(tight[0])
         return items
 
     def expression(self, weakest: int = 0) -> Node:
         """Read an expression whose operators all bind more tightly than `weakest`."""
         self.depth += 1
         if self.depth > MAX_DEPTH:
-            raise self.next.error(f"this is nested more than {MAX_DEPTH} deep", "write it more flatly")
+            raise _too_deep(self.next)
         left = self._operand()
         while True:
             if self.at("that"):
@@ -224,7 +271,7 @@ class Parser:
                 left = self._run(left, power)
             else:
                 self.depth -= 1
-                return left
+                return left if self.depth else _shallow(left)
 
     def _run(self, first: Node, power: int) -> Node:
         kind = {_COMPARE: "compare", _POWER["+"]: "sum", _POWER["*"]: "product"}.get(power, self.next.kind)

@@ -76,6 +76,9 @@ def parse_options(parser: Parser, kind: str) -> list[Node]:
 def parse_cut(parser: Parser) -> list[Node]:
     name = parser.value()
     parser.expect("at", fix="write, say: cut age at 40 60")
+    # The cuts 0 and 5 would make as much sense as the one cut 0.5.
+    for position in filter(parser.decimal_comma, range(parser.position, len(parser.tokens))):
+        raise parser.ambiguous_comma(position)
     return [name, *parser.listed(parser.value)]
 
 

@@ -198,9 +198,10 @@ def _own_statements(text: str, file: str) -> Iterator[Statement]:
         )
     if reader := _FOREIGN.get(Path(file).suffix.lower()):
         nothing = Parser("")
-        yield from (
-            Statement(kind, parts[0].location, "", parts, nothing) for kind, parts in reader(text, file)
-        )
+        found = [Statement(kind, parts[0].location, "", parts, nothing) for kind, parts in reader(text, file)]
+        if not found:
+            raise InputError(Location(file, 1, 1), "this file is empty, or all comments", "add a constraint")
+        yield from found
         return
     in_frames = list(framed(lines))
     if any(in_frames):

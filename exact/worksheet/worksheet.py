@@ -69,11 +69,11 @@ class Worksheet:
     def __init__(self, text: str, *, name: str = "<text>", queries: Iterable[str] = ()) -> None:
         self.name = name
         statements = read_statements(text, name)
+        self.is_empty = not statements
         for number, query in enumerate(queries, 1):
             parser = Parser(query, EXTRA_QUERY, number)
             parser.accept("?")
             statements.append(Statement("query", parser.next.location, query, (), parser))
-        self.is_empty = not statements
         self._plan = Plan(statements)
         self.space, self.items = self._plan.space, self._plan.items
 
