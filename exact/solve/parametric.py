@@ -34,7 +34,7 @@ _PIVOTS = 3
 # With more tight rows than this that have no multiplier, a vertex soon fails, and a central optimum lasts longer.
 _IDLE = 4
 # Central optima can creep up on a breakpoint for ever. Bases cannot, so they take gaps under 1/_NARROW of the range.
-_NARROW = 64
+_NARROW = 1024
 _ZERO, _ONE = fmpz_poly([]), fmpz_poly([1])
 
 
