@@ -104,6 +104,13 @@ def test_a_power_of_a_number(base, count):
     assert bounds.lower == bounds.upper == Fraction(0)
 
 
+@pytest.mark.parametrize("cut", ["", "cut a at 1e-9998 1e9999"])
+def test_a_column_of_long_numbers(tmp_path, cut):
+    (tmp_path / "a.csv").write_text("a,b\n1e9999,x\n1e-9999,y\n")
+    [reply] = Worksheet(f'data "a.csv"\n{cut}\n? P(a >= 1e9999)', name=str(tmp_path / "a.exact")).replies()
+    assert str(reply.value) == "1/2"
+
+
 def test_a_long_word_that_is_no_number():
     with pytest.raises(InputError, match="no atom with a probability"):
         Worksheet("p pcnf 1 0 1 1\na 1 " + "1" * 500_000 + "x", name="long.pcnf")

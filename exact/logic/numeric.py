@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from decimal import Context
+from decimal import Context, Decimal
 from fractions import Fraction
 from itertools import pairwise
 
@@ -25,6 +25,12 @@ def numeral(number: Fraction) -> str:
     return written(number) if decimal is None else format(decimal, "f")
 
 
+def _number(text: str) -> Fraction:
+    # Through Decimal, since int() refuses over 4,300 digits.
+    numerator, _, denominator = text.partition("/")
+    return Fraction(Decimal(numerator)) / Fraction(Decimal(denominator or 1))
+
+
 def _ends(number: Fraction) -> bool:
     return pow(10, number.denominator.bit_length(), number.denominator) == 0
 
@@ -42,13 +48,13 @@ def ranges(cuts: Sequence[Fraction]) -> tuple[str, ...]:
 def side(value: str, number: Fraction) -> set[str]:
     """Return those of `<`, `=` and `>` that can hold between what a value stands for and a number."""
     if value.startswith("<"):
-        low, high = None, Fraction(value[1:])
+        low, high = None, _number(value[1:])
     elif value.startswith(">="):
-        low, high = Fraction(value[2:]), None
+        low, high = _number(value[2:]), None
     elif ".." in value:
-        low, high = map(Fraction, value.split(".."))
+        low, high = map(_number, value.split(".."))
     else:
-        return {"=><"[(Fraction(value) > number) - (Fraction(value) < number)]}
+        return {"=><"[(_number(value) > number) - (_number(value) < number)]}
     below, above = low is None or low < number, high is None or high > number
     return {
         sign
