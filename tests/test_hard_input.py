@@ -111,6 +111,17 @@ def test_a_column_of_long_numbers(tmp_path, cut):
     assert str(reply.value) == "1/2"
 
 
+def test_arguments_name_an_impossible_observation():
+    listed, why = Worksheet("P(a) = 0\ncondition on a\n? conflicts\n? why P(a)").replies()
+    assert [[culprit.text for culprit in each] for each in listed.value] == [["P(a) = 0", "condition on a"]]
+    assert why.derivations[0].premises[-1].stated == "what is observed is possible"
+
+
+def test_contradictory_facts_make_no_dutch_book():
+    [reply] = Worksheet("fact a\nfact not a\n? why consistent").replies()
+    assert [derivation.title for derivation in reply.derivations] == ["contradiction"]
+
+
 def test_a_long_word_that_is_no_number():
     with pytest.raises(InputError, match="no atom with a probability"):
         Worksheet("p pcnf 1 0 1 1\na 1 " + "1" * 500_000 + "x", name="long.pcnf")

@@ -238,7 +238,8 @@ class Deriver:
         premises = [
             (p._replace(bet=p.bet * betting), gamble) for p, gamble in self._premises(multipliers, False)
         ]
-        loss = Fraction(0)
+        # Facts that leave no world need no bet.
+        betting, loss = betting and bool(premises), Fraction(0)
         for key, assessment in enumerate(assumed):
             y, gamble = multipliers.get(-1 - key, Fraction(0)), self._excess(assessment, stage)
             if gamble == indicator(TRUE):
@@ -246,7 +247,9 @@ class Deriver:
             elif y:
                 gamble, relation = gamble if y > 0 else negated(gamble), fixed[key].relation
                 said = inequality(gamble, relation if relation == ">" else ">=")
-                premises.append((Premise(abs(y), said, assessment_text(assessment)), gamble))
+                observed = assessment == probability(TRUE, ">", 0)
+                source = "what is observed is possible" if observed else assessment_text(assessment)
+                premises.append((Premise(abs(y), said, source), gamble))
         # The sum may stay further below zero than the multipliers claim.
         net = _shortened(
             self.grid, gathered((p.multiplier * c, event) for p, gamble in premises for c, event in gamble)

@@ -12,7 +12,6 @@ from exact.core.errors import InputError, Location, Unknown
 from exact.core.numbers import written
 from exact.credal.answers import Answer, Culprit
 from exact.credal.chain import Step
-from exact.credal.engine import culprits_of
 from exact.credal.linear import LinearEngine
 from exact.credal.sets import CredalSet, require_beliefs
 from exact.logic.formulas import ONE, TRUE, Assessment, Sentence, Variable, indicator, takes
@@ -100,10 +99,7 @@ def conflicts(beliefs: CredalSet) -> Conflicts:
         if found == [[]]:
             return Conflicts((engine.consistent.conflict,), backing=engine.unchecked)
         ordered = sorted(found, key=lambda conflict: (len(conflict), conflict))
-        named = (
-            tuple(c for position in each for c in culprits_of(chain.lines[position])) for each in ordered
-        )
-        return Conflicts(tuple(named), backing=engine.unchecked)
+        return Conflicts(tuple(map(engine._culprits, ordered)), backing=engine.unchecked)
 
     return beliefs._ask(lambda: "conflicts", answer)
 
