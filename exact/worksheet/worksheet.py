@@ -134,7 +134,7 @@ def _reply(item: Item) -> Reply:
         and not beliefs._engine.chain.closed
     ):
         notes.append("a sentence is strict, so this is of the set's closure")
-    backing = grounds.backing if isinstance(grounds, Answer) else COMPUTED
+    backing = grounds.backing if isinstance(grounds, Answer) else beliefs._unchecked
     if backing.declined:
         notes.append("the problem is too large for the checker, so the answer is not certified")
     elif backing.searched and beliefs.space.grid.ontology.roles:
