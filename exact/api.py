@@ -75,6 +75,8 @@ from exact.parameters.sets import at, parameter, when, when_consistent, when_pos
 from exact.parameters.steps import condition, majorize, revise
 from exact.render.latex import latex
 from exact.render.notebook import display_in_notebooks
+from exact.render.pictures import picture
+from exact.render.svg import Picture
 from exact.revision.boundary import boundary, envelope, max_asap
 from exact.revision.distance import Distance
 from exact.revision.jeffrey import jeffrey, jeffrey_operator
@@ -121,6 +123,7 @@ __all__ = [
     "Monotonicity",
     "NoAnswer",
     "Partition",
+    "Picture",
     "Piecewise",
     "Postulates",
     "Repair",
@@ -192,6 +195,7 @@ __all__ = [
     "outer_approximation",
     "p_box",
     "parameter",
+    "picture",
     "possibility_measure",
     "postulates",
     "probability_intervals",

@@ -92,6 +92,15 @@ def _deliver(results: Iterable[Report], options: Options) -> list[Report]:
     return delivered
 
 
+def _draw_intervals(delivered: list[Report], path: Path) -> None:
+    from exact.render.charts import MAX_ROWS, intervals
+
+    if found := [report.interval for report in delivered if report.interval]:
+        _write({path: intervals(dict(found[:MAX_ROWS])).svg})
+    elif not any(path.parent.glob(path.name.replace("intervals", "*"))):
+        click.echo("Nothing here can be drawn: see the manual's page on pictures.", err=True)
+
+
 def _finish(delivered: list[Report], options: Options, key: str, **more: Any) -> None:
     if options.as_json:
         click.echo(json.dumps({"version": VERSION, **more, key: [report.data for report in delivered]}))
@@ -114,6 +123,7 @@ def cli() -> None:
     "-q", "--query", "queries", multiple=True, metavar="QUERY", help="Ask this too, after the last line."
 )
 @_shared_options
+@click.option("--pictures", type=_FOLDER, metavar="DIR", help="Draw what can be drawn, in SVG files here.")
 def run(file: str, queries: tuple[str, ...], **given: Any) -> None:
     """Answer the queries of a worksheet. FILE may be - for standard input."""
     options = _options(given)
@@ -136,6 +146,8 @@ def run(file: str, queries: tuple[str, ...], **given: Any) -> None:
     if not job.sheet.items:
         click.echo("There is no query. Add a line such as '? consistent', or pass -q consistent.", err=True)
     delivered = _deliver(results, options)
+    if options.pictures:
+        _draw_intervals(delivered, options.pictures / f"{job.stem}-intervals.svg")
     if options.macros and (macros := macros_of(delivered)):
         _write({options.macros: macros})
     elif options.macros:
@@ -157,14 +169,26 @@ def run(file: str, queries: tuple[str, ...], **given: Any) -> None:
     "--checkpoints", type=_FOLDER, metavar="DIR", help="Save sweeps' progress here, and resume from it."
 )
 @click.option("--hypotheses/--no-hypotheses", default=True, help="Say which hypotheses a proved claim needs.")
+@click.option(
+    "--report",
+    type=click.Path(dir_okay=False, path_type=Path),
+    metavar="FILE.html",
+    help="Write the catalogue.",
+)
 def check(paths: tuple[Path, ...], patterns: tuple[str, ...], **given: Any) -> None:
     """Judge claims in Python files, and worksheets' expectations. With no PATH, the bundled papers."""
     options = _options(given)
     Workers(options.jobs, options.cluster).require_reachable()
+    if options.report and options.report.suffix.lower() not in (".html", ".htm"):
+        raise InputError(Location(str(options.report)), "the report is in HTML", "end its name in .html")
     named = options.macros and named_values(paths, options)
     delivered = _deliver(reports(CheckJob(paths, patterns, options)), options)
     if options.macros and named:
         delivered += _deliver([freshness(named, options.macros, options)], options)
+    if options.report:
+        from exact.render.report import page
+
+        _write({options.report: page([report.entry for report in delivered if report.entry])})
     verdicts = [report.data["verdict"] for report in delivered]
     _say(summary(verdicts, sum(not report.fine for report in delivered)), options)
     _finish(delivered, options, "claims")

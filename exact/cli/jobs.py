@@ -3,18 +3,19 @@
 from __future__ import annotations
 
 import json
-import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, fields
 from functools import cached_property, partial
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from exact.claims.claim import UNKNOWN, Claim
 from exact.claims.discovery import declares_claims
 from exact.claims.judge import Judgement, judge
 from exact.claims.loading import load_claims
 from exact.core.errors import InputError, Location, Unknown, suggestion
+from exact.core.files import file_name
+from exact.credal.answers import Bounds
 from exact.credal.certificates import Backing
 from exact.render.data import judgement_data, reply_data
 from exact.render.document import Block, Paragraph, Strong
@@ -24,6 +25,9 @@ from exact.render.macros import definitions
 from exact.render.text import judgement_text, reply_text
 from exact.worksheet.plan import Item
 from exact.worksheet.worksheet import Reply, Worksheet, claim_id, judgement_of, read_worksheet, reply_to
+
+if TYPE_CHECKING:
+    from exact.render.report import Entry
 
 
 class Options(NamedTuple):
@@ -38,6 +42,8 @@ class Options(NamedTuple):
     hypotheses: bool = True
     as_latex: bool = False
     macros: Path | None = None
+    report: Path | None = None
+    pictures: Path | None = None
 
 
 class Report(NamedTuple):
@@ -49,6 +55,9 @@ class Report(NamedTuple):
     files: dict[Path, str]
     # The definitions of a named value, for `--macros`. None if the value is unknown.
     macros: str | None = ""
+    # The claim's part of `--report`, and the query's interval for `--pictures`.
+    entry: Entry | None = None
+    interval: tuple[str, Bounds] | None = None
 
 
 class Task(NamedTuple):
@@ -56,10 +65,6 @@ class Task(NamedTuple):
     run: Callable[[], Report]
     # The report for when the task had to be stopped from outside.
     abandon: Callable[[str], Report]
-
-
-def _file_name(text: str) -> str:
-    return re.sub(r"[^\w.-]+", "-", text).strip(".-")[-100:] or "answer"
 
 
 def _exports(options: Options, name: str, backing: Backing) -> dict[Path, str]:
@@ -86,11 +91,15 @@ def _typeset(blocks: list[Block], unmet: str) -> str:
 def judgement_report(judgement: Judgement, options: Options) -> Report:
     files: dict[Path, str] = {}
     for number, backing in enumerate(judgement.backings, 1):
-        files |= _exports(options, f"{_file_name(judgement.id)}-{number}", backing)
+        files |= _exports(options, f"{file_name(judgement.id)}-{number}", backing)
     unmet = _unmet(options, judgement.evidence)
     data = judgement_data(judgement) | ({"files": list(map(str, files))} if files else {})
     text = _typeset(document(judgement), unmet) if options.as_latex else judgement_text(judgement) + unmet
-    return Report(data, text, judgement.as_expected and not unmet, files)
+    if options.report is None:
+        return Report(data, text, judgement.as_expected and not unmet, files)
+    from exact.render.report import entry
+
+    return Report(data, text, judgement.as_expected and not unmet, files, entry=entry(judgement))
 
 
 @dataclass
@@ -108,6 +117,10 @@ class RunJob:
     def sheet(self) -> Worksheet:
         return Worksheet(self.text, name=self.name, queries=self.queries)
 
+    @property
+    def stem(self) -> str:
+        return file_name(Path(self.name).stem)
+
     def tasks(self) -> list[Task]:
         items = enumerate(self.sheet.items, 1)
         return [self._task(number, item) for number, item in items if item.query.id or not self.only_named]
@@ -115,9 +128,20 @@ class RunJob:
     def _task(self, number: int, item: Item) -> Task:
         def report(reply: Reply) -> Report:
             options = self.options
-            files = _exports(options, f"{_file_name(Path(self.name).stem)}-{number}", reply.backing)
+            name, interval = f"{self.stem}-{number}", None
+            files = _exports(options, name, reply.backing)
             data = reply_data(reply, self.name) if options.as_json else {}
             data |= {"certificate" if path.suffix == ".json" else "smtlib": str(path) for path in files}
+            if options.pictures:
+                from exact.render.pictures import pictures_of
+
+                drawn = enumerate(pictures_of(item, reply))
+                files |= {
+                    options.pictures / f"{name}{f'-{k + 1}' * (k > 0)}.svg": each.svg for k, each in drawn
+                }
+                if isinstance(value := reply.value, Bounds):
+                    bare = Bounds(value.lower, value.upper, value.lower_open, value.upper_open)
+                    interval = item.query.id or f"{number}. {item.query.text}", bare
             unmet = _unmet(options, reply.evidence)
             if options.as_latex:
                 text = _typeset(reply_document(reply, item.headings, self.name), unmet)
@@ -125,7 +149,7 @@ class RunJob:
                 text = "" if options.as_json else reply_text(reply, item.headings, self.name) + unmet
             named = options.macros and item.query.id
             macros = "" if not named else definitions(reply) if reply.known else None
-            return Report(data, text, reply.fine and not unmet, files, macros)
+            return Report(data, text, reply.fine and not unmet, files, macros, interval=interval)
 
         return Task(
             item.query.text,

@@ -162,7 +162,9 @@ def _derivation(each: Derivation, main_file: str) -> list[Block]:
             readings.append(Paragraph([Formula(text), " is from ", Formula(premise.stated), "."]))
     if each.total is not None:
         blocks.append(Sum(summands, assessment_text(each.total)))
-    reached = "It is" if not summands else "Attained by" if "=" in each.conclusion else "Approached at"
+    reached = (
+        "It is" if each.total is None else "Attained by" if "=" in each.total.relation else "Approached at"
+    )
     remark = _notes([each.remark] * bool(each.remark))
     rivals = _cited("It cannot hold with" if each.title == "overridden" else "Lines", each.rivals, main_file)
     return [*blocks, *readings, *rivals, *remark, *_support(reached, each.witness)]

@@ -96,6 +96,17 @@ class Item(NamedTuple):
     beliefs: Pending
     # The steps since the query before.
     headings: tuple[Heading, ...]
+    # The set that the last of them changed.
+    before: Pending | None = None
+
+    def sets(self) -> dict[str, CredalSet]:
+        """Return, by name, the sets that this query compares or lists, or that the last step has changed."""
+        if self.query.kind == "compare":
+            saved = getattr(self.query.ask, "keywords", {})
+            return {saved["name"]: saved["other"](), "the current set": self.subject()}
+        if self.before is not None:
+            return {"before": self.before(), f"after {self.headings[-1].text}": self.beliefs()}
+        return {"the set": self.subject()} if self.query.kind in ("vertices", "boundary", "base") else {}
 
     def subject(self) -> CredalSet:
         """Return the set that the query is about."""
@@ -124,6 +135,7 @@ class Plan:
         self._parameters: list[Parameter] = []
         self._saved: dict[str, Pending] = {}
         self._headings: list[Heading] = []
+        self._before: Pending | None = None
         self._weights: dict[str, Fraction] = {}
         self._pairs: dict[tuple[str, str], Fraction] = {}
         self._earlier_pairs: dict[tuple[str, str], Fraction] = {}
@@ -251,7 +263,9 @@ class Plan:
             query = replace(
                 query, ask=for_every_value(query.ask, query.kind, query.why, tuple(self._parameters))
             )
-        self.items.append(Item(query, self.current(), tuple(self._headings)))
+        self.items.append(
+            Item(query, self.current(), tuple(self._headings), self._before if self._headings else None)
+        )
         self._headings.clear()
         if self._sources.origins or query.source or query.kind in _ABOUT_SOURCES:
             beliefs = self.items[-1].beliefs.ready
@@ -338,6 +352,7 @@ class Plan:
             change, notion, quick = read.get(statement.kind, self._majorization)(statement)
             self._current = before.then(change, quick)
         self._headings.append(Heading(statement.text, notion))
+        self._before = None if statement.kind == "restore" else before
 
     def _revision(self, statement: Statement) -> Change:
         subject, *using = statement.parts

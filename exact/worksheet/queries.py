@@ -13,6 +13,7 @@ from exact.arguments.repair import conflicts, repair
 from exact.claims.claim import ID
 from exact.contexts.ranking import SEARCHES, contexts, dependencies, explanation, goal_of, require_search
 from exact.core.errors import Location, suggestion
+from exact.credal.answers import Comparison
 from exact.credal.sets import CredalSet
 from exact.credal.steps import maxent
 from exact.decision.choices import best, require_act
@@ -122,6 +123,8 @@ def read_query(
     parser: Parser, space: Space, meaning: Meaning, saved: Callable[[Node], Lazy], choices: Choices
 ) -> Query:
     start, why = parser.next, parser.accept("why")
+    if why and parser.at("why"):
+        raise parser.next.error("'why' is written twice", "remove one")
     if parser.accept("best"):
         kind, ask, reader, notion = _best(parser, space, meaning, choices)
     elif parser.accept("contexts"):
@@ -252,6 +255,10 @@ def _quantity(parser: Parser) -> Node:
     return node
 
 
+def _compared(beliefs: CredalSet, name: str, other: Lazy) -> Comparison:
+    return beliefs.compare(other())
+
+
 def _order(parser: Parser) -> Order:
     if parser.accept("all"):
         return "all"
@@ -287,10 +294,10 @@ def _question(parser: Parser, space: Space, meaning: Meaning, saved: Callable[[N
         )
         return word, partial(decide, sentence=sentence), expectations.truth, notion
     if parser.accept("compare"):
-        other = saved(parser.value())
+        name = parser.value()
         return (
             word,
-            lambda beliefs: beliefs.compare(other()),
+            partial(_compared, name=name.text, other=saved(name)),
             expectations.relation,
             "as sets of distributions",
         )

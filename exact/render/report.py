@@ -1,0 +1,123 @@
+"""The catalogue of claims: one page of HTML that loads nothing."""
+
+from __future__ import annotations
+
+import json
+from base64 import b64encode
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from itertools import islice
+from typing import NamedTuple
+
+from exact.claims.claim import PROVED, REFUTED, REPRODUCED, UNKNOWN, UNREFUTED, Verdict
+from exact.claims.judge import Judgement
+from exact.core.deadline import time_limit
+from exact.core.errors import InputError, NoAnswer
+from exact.core.files import file_name
+from exact.render.html import html, text
+from exact.render.layout import document
+from exact.render.pictures import pictures_of
+from exact.render.svg import Picture
+from exact.worksheet.worksheet import Worksheet, reply_to
+
+_MOST_FIGURES, _MOST_FILES, _SECONDS = 2, 12, 5
+_SECTIONS = {
+    REFUTED: (
+        "Refuted",
+        "Each statement here fails as it is worded, in the case shown. That says nothing of the rest of its source. "
+        "Some are misprints, some are questions that a text leaves open, and some are our own readings or test a "
+        "hypothesis by leaving it out. The remarks say which, and give the repair where there is one.",
+    ),
+    UNKNOWN: ("Unknown", "Time ran out, the claim raised an error, or no case met its hypotheses."),
+    UNREFUTED: ("Unrefuted", "No counterexample was among the cases sampled. That is no proof."),
+    PROVED: ("Proved", "Each holds for every case in its scope, and nothing is said beyond that."),
+    REPRODUCED: ("Reproduced", "Each example comes out as it is stated."),
+}
+_EVIDENCE = {
+    "certified": "the independent checker has accepted a certificate",
+    "solver": "it rests on a solver's word",
+    "enumerated": "every case in the scope was tried, in exact arithmetic",
+    "computed": "exact arithmetic, without a certificate of the whole",
+    "sampled": "only some cases were tried",
+}
+_STYLE = """
+body { font: 16px/1.5 system-ui, sans-serif; color: #222; background: #fff; max-width: 56rem; margin: auto;
+  padding: 1rem; overflow-wrap: anywhere }
+a { color: #0059a0 } h2 { margin-top: 2.5rem } h3 { margin: 0; font-size: 1.05rem } p { margin: .5rem 0 }
+article { border-left: 4px solid #999; padding: .2rem 0 .2rem 1rem; margin: 1.8rem 0 }
+.refuted { border-color: #d55e00 } .proved, .reproduced { border-color: #009e73 }
+.about { color: #555; font-size: .9rem; margin-top: 0 } .missed { color: #b00020; font-weight: bold }
+pre { background: #f5f5f5; padding: .6rem; font-size: .82rem; white-space: pre-wrap }
+.wide { overflow-x: auto } table { border-collapse: collapse } th, td { padding: .1rem .7rem; text-align: left }
+figure { display: inline-block; margin: .5rem 1rem .5rem 0; max-width: 100%; vertical-align: top }
+svg { max-width: 100%; height: auto } figcaption { color: #555; font-size: .85rem; max-width: 26rem }
+nav a, .files a { margin-right: .8rem; white-space: nowrap } .files a { white-space: normal }
+"""
+
+
+class Entry(NamedTuple):
+    verdict: Verdict
+    as_expected: bool
+    html: str
+
+
+def _figures(witness: str) -> Iterator[Picture]:
+    """Draw what the witness does when it is replayed, the last query first, since that is the one that fails."""
+    with suppress(InputError, NoAnswer), time_limit(_SECONDS):
+        for item in reversed(Worksheet(witness).items):
+            yield from pictures_of(item, reply_to(item))
+
+
+def _files(judgement: Judgement) -> Iterator[str]:
+    stem = file_name(judgement.id)
+    saved = [("worksheet", f"{stem}.exact", judgement.witness)]
+    for number, backing in enumerate(judgement.backings[-_MOST_FILES:], 1):
+        certificate = json.dumps(backing.certificate) if backing.certificate else None
+        label = f" {number}" * (len(judgement.backings) > 1)
+        saved += [(f"certificate{label}", f"{stem}-{number}.json", certificate)]
+        saved += [(f"SMT-LIB{label}", f"{stem}-{number}.smt2", backing.smtlib)]
+    for label, name, content in saved:
+        if content:
+            address = f"data:application/octet-stream;base64,{b64encode(content.encode()).decode()}"
+            yield f'<a download="{text(name)}" href="{address}">{label}</a>'
+
+
+def entry(judgement: Judgement) -> Entry:
+    verdict, evidence = judgement.verdict, judgement.evidence
+    about = [f"<strong>{verdict}</strong>", text(judgement.source)]
+    about += [f"{evidence}: {_EVIDENCE[evidence]}"] if evidence else []
+    if not judgement.as_expected:
+        about.append(f'<span class="missed">expected {judgement.expected or "no counterexample"}</span>')
+    drawn = islice({each.svg: each for each in _figures(judgement.witness or "")}.values(), _MOST_FIGURES)
+    files = " ".join(_files(judgement))
+    parts = [
+        f'<article class="{verdict}" id="{text(judgement.id)}"><h3>{text(judgement.id)}</h3>',
+        f'<p class="about">{" · ".join(filter(None, about))}</p>',
+        html(document(judgement)[1:]),
+        *(f"<figure>{each.svg}<figcaption>{text(each.caption)}</figcaption></figure>" for each in drawn),
+        f'<p class="files">Save: {files}</p>' * bool(files),
+        "</article>",
+    ]
+    return Entry(verdict, judgement.as_expected, "\n".join(filter(None, parts)))
+
+
+def page(entries: Sequence[Entry]) -> str:
+    groups = {verdict: [each.html for each in entries if each.verdict == verdict] for verdict in _SECTIONS}
+    groups = {verdict: listed for verdict, listed in groups.items() if listed}
+    missed = sum(not each.as_expected for each in entries)
+    outcome = f'<span class="missed">{missed} not as expected.</span>' if missed else "All are as expected."
+    lines = [
+        '<!DOCTYPE html><html lang="en"><head><meta charset="utf-8">',
+        '<meta name="viewport" content="width=device-width, initial-scale=1">',
+        """<meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'">""",
+        f"<title>Verdicts</title><style>{_STYLE}</style></head><body><h1>Verdicts</h1>",
+        f"<p><code>exact</code> judged {len(entries):,} claim{'s' * (len(entries) != 1)}, in exact arithmetic. {outcome}",
+        "A saved worksheet replays with <code>exact run</code>, and <code>exact verify</code> rechecks a certificate.</p>",
+        "<nav>"
+        + " ".join(f'<a href="#all-{v}">{len(listed):,} {v}</a>' for v, listed in groups.items())
+        + "</nav>",
+    ]
+    for verdict, listed in groups.items():
+        title, meaning = _SECTIONS[verdict]
+        lines += [f'<h2 id="all-{verdict}">{title}</h2><p>{meaning}</p>', *listed]
+    return "\n".join([*lines, "</body></html>\n"])
