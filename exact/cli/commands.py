@@ -67,14 +67,6 @@ def _options(given: dict[str, Any]) -> Options:
     return Options(**given)
 
 
-def _write(files: dict[Path, str]) -> None:
-    # While files are written, Ctrl-C must let the draft be removed.
-    previous = signal.signal(signal.SIGINT, signal.default_int_handler)
-    for path, content in files.items():
-        write_whole(path, content)
-    signal.signal(signal.SIGINT, previous)
-
-
 def _say(text: str, options: Options) -> None:
     if options.as_latex:
         click.echo(fragment([Paragraph([click.unstyle(text).strip()], indented=False)]))
@@ -85,19 +77,22 @@ def _say(text: str, options: Options) -> None:
 def _deliver(results: Iterable[Report], options: Options) -> list[Report]:
     delivered = []
     for report in results:
-        _write(report.files)
+        for path, content in report.files.items():
+            write_whole(path, content)
         if not options.as_json:
             click.echo(report.text)
-        delivered.append(report._replace(text="", files={}))
+        delivered.append(report._replace(text="", files=dict.fromkeys(report.files, "")))
     return delivered
 
 
-def _draw_intervals(delivered: list[Report], path: Path) -> None:
+def _draw_intervals(delivered: list[Report], folder: Path, stem: str) -> None:
     from exact.render.charts import MAX_ROWS, intervals
 
-    if found := [report.interval for report in delivered if report.interval]:
-        _write({path: intervals(dict(found[:MAX_ROWS])).svg})
-    elif not any(path.parent.glob(path.name.replace("intervals", "*"))):
+    found = [report.interval for report in delivered if report.interval]
+    for page, start in enumerate(range(0, len(found), MAX_ROWS), 1):
+        name = f"{stem}-intervals.svg" if page == 1 else f"{stem}-intervals-{page}.svg"
+        intervals(dict(found[start : start + MAX_ROWS])).save(folder / name)
+    if not (found or any(path.suffix == ".svg" for report in delivered for path in report.files)):
         click.echo("Nothing here can be drawn: see the manual's page on pictures.", err=True)
 
 
@@ -147,9 +142,9 @@ def run(file: str, queries: tuple[str, ...], **given: Any) -> None:
         click.echo("There is no query. Add a line such as '? consistent', or pass -q consistent.", err=True)
     delivered = _deliver(results, options)
     if options.pictures:
-        _draw_intervals(delivered, options.pictures / f"{job.stem}-intervals.svg")
+        _draw_intervals(delivered, options.pictures, job.stem)
     if options.macros and (macros := macros_of(delivered)):
-        _write({options.macros: macros})
+        write_whole(options.macros, macros)
     elif options.macros:
         click.echo(f"A named value is unknown, so {options.macros} is not written.", err=True)
     _finish(delivered, options, "answers", **inferred)
@@ -173,7 +168,7 @@ def run(file: str, queries: tuple[str, ...], **given: Any) -> None:
     "--report",
     type=click.Path(dir_okay=False, path_type=Path),
     metavar="FILE.html",
-    help="Write the catalogue.",
+    help="Also write the verdicts as one web page.",
 )
 def check(paths: tuple[Path, ...], patterns: tuple[str, ...], **given: Any) -> None:
     """Judge claims in Python files, and worksheets' expectations. With no PATH, the bundled papers."""
@@ -188,7 +183,7 @@ def check(paths: tuple[Path, ...], patterns: tuple[str, ...], **given: Any) -> N
     if options.report:
         from exact.render.report import page
 
-        _write({options.report: page([report.entry for report in delivered if report.entry])})
+        write_whole(options.report, page([report.entry for report in delivered if report.entry]))
     verdicts = [report.data["verdict"] for report in delivered]
     _say(summary(verdicts, sum(not report.fine for report in delivered)), options)
     _finish(delivered, options, "claims")

@@ -95,11 +95,12 @@ def judgement_report(judgement: Judgement, options: Options) -> Report:
     unmet = _unmet(options, judgement.evidence)
     data = judgement_data(judgement) | ({"files": list(map(str, files))} if files else {})
     text = _typeset(document(judgement), unmet) if options.as_latex else judgement_text(judgement) + unmet
-    if options.report is None:
-        return Report(data, text, judgement.as_expected and not unmet, files)
-    from exact.render.report import entry
+    report = Report(data, text, judgement.as_expected and not unmet, files)
+    if options.report:
+        from exact.render.report import entry
 
-    return Report(data, text, judgement.as_expected and not unmet, files, entry=entry(judgement))
+        return report._replace(entry=entry(judgement))
+    return report
 
 
 @dataclass
@@ -126,36 +127,31 @@ class RunJob:
         return [self._task(number, item) for number, item in items if item.query.id or not self.only_named]
 
     def _task(self, number: int, item: Item) -> Task:
-        def report(reply: Reply) -> Report:
-            options = self.options
-            name, interval = f"{self.stem}-{number}", None
-            files = _exports(options, name, reply.backing)
-            data = reply_data(reply, self.name) if options.as_json else {}
-            data |= {"certificate" if path.suffix == ".json" else "smtlib": str(path) for path in files}
-            if options.pictures:
-                from exact.render.pictures import pictures_of
-
-                drawn = enumerate(pictures_of(item, reply))
-                files |= {
-                    options.pictures / f"{name}{f'-{k + 1}' * (k > 0)}.svg": each.svg for k, each in drawn
-                }
-                if isinstance(value := reply.value, Bounds):
-                    bare = Bounds(value.lower, value.upper, value.lower_open, value.upper_open)
-                    interval = item.query.id or f"{number}. {item.query.text}", bare
-            unmet = _unmet(options, reply.evidence)
-            if options.as_latex:
-                text = _typeset(reply_document(reply, item.headings, self.name), unmet)
-            else:
-                text = "" if options.as_json else reply_text(reply, item.headings, self.name) + unmet
-            named = options.macros and item.query.id
-            macros = "" if not named else definitions(reply) if reply.known else None
-            return Report(data, text, reply.fine and not unmet, files, macros, interval=interval)
-
         return Task(
             item.query.text,
-            lambda: report(reply_to(item)),
-            lambda why: report(Reply(item.query, Unknown(why))),
+            lambda: self._report(number, item, reply_to(item)),
+            lambda why: self._report(number, item, Reply(item.query, Unknown(why))),
         )
+
+    def _report(self, number: int, item: Item, reply: Reply) -> Report:
+        options, name, interval = self.options, f"{self.stem}-{number}", None
+        files = _exports(options, name, reply.backing)
+        data = reply_data(reply, self.name) if options.as_json else {}
+        data |= {"certificate" if path.suffix == ".json" else "smtlib": str(path) for path in files}
+        if options.pictures:
+            from exact.render.pictures import interval_of, pictures_of
+
+            for k, each in enumerate(pictures_of(item, reply), 1):
+                files[options.pictures / (f"{name}.svg" if k == 1 else f"{name}-{k}.svg")] = each.svg
+            interval = interval_of(number, reply)
+        unmet = _unmet(options, reply.evidence)
+        if options.as_latex:
+            text = _typeset(reply_document(reply, item.headings, self.name), unmet)
+        else:
+            text = "" if options.as_json else reply_text(reply, item.headings, self.name) + unmet
+        named = options.macros and item.query.id
+        macros = "" if not named else definitions(reply) if reply.known else None
+        return Report(data, text, reply.fine and not unmet, files, macros, interval=interval)
 
 
 def bundled_papers() -> Path:

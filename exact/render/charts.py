@@ -20,9 +20,9 @@ MAX_ROWS = 200
 _SAMPLES = 48
 
 
-def _label(number: Real) -> str:
+def label(number: Real) -> str:
     text = written(number)
-    return text if len(text) <= 7 else approximately(ends(number)[0], 3)
+    return text if len(text) <= 7 else "≈" + approximately(ends(number)[0], 3)
 
 
 def _scale(
@@ -39,27 +39,29 @@ def _require_few(count: int) -> None:
         raise InputError(None, f"a picture cannot show {count:,} things", f"draw from 1 to {MAX_ROWS}")
 
 
-def intervals(bounds: Mapping[str, Bounds], marked: Sequence[str] = ()) -> Picture:
-    """An open end is a hollow dot. Those `marked` have another colour."""
+def intervals(bounds: Mapping[str, Bounds], chosen: Sequence[str] = ()) -> Picture:
+    """An open end is a hollow dot. Those `chosen` have another colour."""
     _require_few(len(bounds))
     left = LETTER * max(len(clipped(name, 32)) for name in bounds) + 76
-    canvas = Canvas(left + 360, 28 * len(bounds) + 48)
+    bottom = 28 * len(bounds) + 18
+    canvas = Canvas(left + 360, bottom + (64 if chosen else 30))
+    canvas.legend(bottom + 30, ("not chosen", "chosen") if chosen else ())
     across, low, high = _scale(
         [ends(end)[0] for each in bounds.values() for end in each], left, left + 296, True
     )
     for value in (low, high):
-        canvas.line([(across(value), 10), (across(value), canvas.height - 30)], FAINT, dashed=True)
-        canvas.text((across(value), canvas.height - 16), _label(value), size=12)
+        canvas.line([(across(value), 10), (across(value), bottom)], FAINT, dashed=True)
+        canvas.text((across(value), bottom + 14), label(value), size=12)
     for k, (name, each) in enumerate(bounds.items()):
-        y, colour = 26 + 28 * k, COLOURS[name in marked]
+        y, colour = 26 + 28 * k, COLOURS[name in chosen]
         first, last = ((across(ends(end)[0]), y) for end in each)
         canvas.text((8, y), clipped(name, 32), "start")
         canvas.line([first, last], colour, 3.0)
         canvas.dot(first, colour, bool(each.lower_open))
         canvas.dot(last, colour, bool(each.upper_open))
-        canvas.text((first[0] - 9, y), _label(each.lower) * (each.lower != each.upper), "end", size=12)
-        canvas.text((last[0] + 9, y), _label(each.upper), "start", size=12)
-    return canvas.picture(f"{len(bounds)} interval{'s' * (len(bounds) != 1)}")
+        canvas.text((first[0] - 9, y), label(each.lower) * (each.lower != each.upper), "end", size=12)
+        canvas.text((last[0] + 9, y), label(each.upper), "start", size=12)
+    return canvas.picture("Lower and upper bounds")
 
 
 def curve(answer: Piecewise, title: str = "the bounds") -> Picture:
@@ -90,10 +92,10 @@ def curve(answer: Piecewise, title: str = "the bounds") -> Picture:
 
     canvas.line([point(first, high), point(first, low), point(last, low)])
     for value in (low, high):
-        canvas.text((56, up(value)), _label(value), "end", size=12)
+        canvas.text((56, up(value)), label(value), "end", size=12)
     for x in sorted({x for pair in limits for x in pair}):
         canvas.line([point(x, low), point(x, high)], FAINT, dashed=True)
-        canvas.text((across(x), 294), _label(x) if len(limits) < 8 or x in (first, last) else "", size=12)
+        canvas.text((across(x), 294), label(x) if len(limits) < 8 or x in (first, last) else "", size=12)
     for lower, upper in traces:
         canvas.area([point(*each) for each in (*lower, *upper[::-1])], COLOURS[0])
         for side in (lower, upper):
@@ -120,7 +122,7 @@ def graph(dependencies: Sequence[Dependency], title: str = "") -> Picture:
         layers += [[]] * (depths[name] == len(layers))
         layers[depths[name]].append(name)
     width = LETTER * max(len(clipped(name, 20)) for name in depths) + 22
-    sources = list(dict.fromkeys(each.source for each in dependencies))
+    sources = sorted({each.source for each in dependencies})
     top = 52 if title else 26
     canvas = Canvas(
         max(300, (width + 18) * max(map(len, layers)) + 90), top + 64 * len(layers) + 20 * len(sources) - 12
@@ -143,7 +145,7 @@ def graph(dependencies: Sequence[Dependency], title: str = "") -> Picture:
         canvas.text(place, clipped(name, 20))
     canvas.text((canvas.width / 2, 16), clipped(title, int(canvas.width / LETTER)))
     canvas.legend(top + 64 * len(layers) - 20, sources)
-    return canvas.picture(title or f"{len(dependencies)} dependencies")
+    return canvas.picture("Dependencies, coloured by source")
 
 
 def _arrow(canvas: Canvas, start: Point, stop: Point, bend: float) -> None:

@@ -6,7 +6,7 @@ import json
 from base64 import b64encode
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from itertools import islice
+from itertools import count, islice
 from typing import NamedTuple
 
 from exact.claims.claim import PROVED, REFUTED, REPRODUCED, UNKNOWN, UNREFUTED, Verdict
@@ -14,11 +14,12 @@ from exact.claims.judge import Judgement
 from exact.core.deadline import time_limit
 from exact.core.errors import InputError, NoAnswer
 from exact.core.files import file_name
+from exact.render.charts import intervals
 from exact.render.html import html, text
 from exact.render.layout import document
-from exact.render.pictures import pictures_of
+from exact.render.pictures import interval_of, pictures_of
 from exact.render.svg import Picture
-from exact.worksheet.worksheet import Worksheet, reply_to
+from exact.worksheet.worksheet import Reply, Worksheet, reply_to
 
 _MOST_FIGURES, _MOST_FILES, _SECONDS = 2, 12, 5
 _SECTIONS = {
@@ -41,7 +42,7 @@ _EVIDENCE = {
     "sampled": "only some cases were tried",
 }
 _STYLE = """
-body { font: 16px/1.5 system-ui, sans-serif; color: #222; background: #fff; max-width: 56rem; margin: auto;
+body { font: 16px/1.5 system-ui, sans-serif; color: #222; background: #fff; max-width: 60rem; margin: auto;
   padding: 1rem; overflow-wrap: anywhere }
 a { color: #0059a0 } h2 { margin-top: 2.5rem } h3 { margin: 0; font-size: 1.05rem } p { margin: .5rem 0 }
 article { border-left: 4px solid #999; padding: .2rem 0 .2rem 1rem; margin: 1.8rem 0 }
@@ -52,34 +53,53 @@ pre { background: #f5f5f5; padding: .6rem; font-size: .82rem; white-space: pre-w
 figure { display: inline-block; margin: .5rem 1rem .5rem 0; max-width: 100%; vertical-align: top }
 svg { max-width: 100%; height: auto } figcaption { color: #555; font-size: .85rem; max-width: 26rem }
 nav a, .files a { margin-right: .8rem; white-space: nowrap } .files a { white-space: normal }
+details a { display: block }
 """
 
 
 class Entry(NamedTuple):
+    id: str
     verdict: Verdict
     as_expected: bool
     html: str
 
 
-def _figures(witness: str) -> Iterator[Picture]:
-    """Draw what the witness does when it is replayed, the last query first, since that is the one that fails."""
+def _figures(witness: str) -> list[Picture]:
+    """Replay the witness, and draw the last query that has a picture, since the last is the one that fails."""
+    replies: list[Reply] = []
     with suppress(InputError, NoAnswer), time_limit(_SECONDS):
         for item in reversed(Worksheet(witness).items):
-            yield from pictures_of(item, reply_to(item))
+            replies.insert(0, reply_to(item))
+            if drawn := list(islice(pictures_of(item, replies[0]), _MOST_FIGURES)):
+                return drawn
+        if len(bounds := dict(filter(None, map(interval_of, count(1), replies)))) > 1:
+            return [intervals(bounds)]
+    return []
+
+
+def _link(label: str, name: str, content: str) -> str:
+    address = f"data:application/octet-stream;base64,{b64encode(content.encode()).decode()}"
+    return f'<a download="{text(name)}" href="{address}">{label}</a>'
 
 
 def _files(judgement: Judgement) -> Iterator[str]:
-    stem = file_name(judgement.id)
-    saved = [("worksheet", f"{stem}.exact", judgement.witness)]
-    for number, backing in enumerate(judgement.backings[-_MOST_FILES:], 1):
-        certificate = json.dumps(backing.certificate) if backing.certificate else None
-        label = f" {number}" * (len(judgement.backings) > 1)
-        saved += [(f"certificate{label}", f"{stem}-{number}.json", certificate)]
-        saved += [(f"SMT-LIB{label}", f"{stem}-{number}.smt2", backing.smtlib)]
-    for label, name, content in saved:
-        if content:
-            address = f"data:application/octet-stream;base64,{b64encode(content.encode()).decode()}"
-            yield f'<a download="{text(name)}" href="{address}">{label}</a>'
+    stem, backings = file_name(judgement.id), judgement.backings
+    if judgement.witness:
+        yield _link("worksheet", f"{stem}.exact", judgement.witness)
+    for label, ending, option, contents in (
+        (
+            "certificate",
+            "json",
+            "certificates",
+            [json.dumps(b.certificate) for b in backings if b.certificate],
+        ),
+        ("SMT-LIB", "smt2", "smtlib", [b.smtlib for b in backings if b.smtlib]),
+    ):
+        distinct = list(dict.fromkeys(contents))
+        for number, content in enumerate(distinct[-_MOST_FILES:], 1):
+            yield _link(label + f" {number}" * (len(distinct) > 1), f"{stem}-{number}.{ending}", content)
+        if len(distinct) > _MOST_FILES:
+            yield f"(the last of {len(distinct):,}; <code>--{option}</code> writes them all)"
 
 
 def entry(judgement: Judgement) -> Entry:
@@ -88,7 +108,7 @@ def entry(judgement: Judgement) -> Entry:
     about += [f"{evidence}: {_EVIDENCE[evidence]}"] if evidence else []
     if not judgement.as_expected:
         about.append(f'<span class="missed">expected {judgement.expected or "no counterexample"}</span>')
-    drawn = islice({each.svg: each for each in _figures(judgement.witness or "")}.values(), _MOST_FIGURES)
+    drawn = _figures(judgement.witness or "")
     files = " ".join(_files(judgement))
     parts = [
         f'<article class="{verdict}" id="{text(judgement.id)}"><h3>{text(judgement.id)}</h3>',
@@ -98,11 +118,11 @@ def entry(judgement: Judgement) -> Entry:
         f'<p class="files">Save: {files}</p>' * bool(files),
         "</article>",
     ]
-    return Entry(verdict, judgement.as_expected, "\n".join(filter(None, parts)))
+    return Entry(judgement.id, verdict, judgement.as_expected, "\n".join(filter(None, parts)))
 
 
 def page(entries: Sequence[Entry]) -> str:
-    groups = {verdict: [each.html for each in entries if each.verdict == verdict] for verdict in _SECTIONS}
+    groups = {verdict: [each for each in entries if each.verdict == verdict] for verdict in _SECTIONS}
     groups = {verdict: listed for verdict, listed in groups.items() if listed}
     missed = sum(not each.as_expected for each in entries)
     outcome = f'<span class="missed">{missed} not as expected.</span>' if missed else "All are as expected."
@@ -119,5 +139,8 @@ def page(entries: Sequence[Entry]) -> str:
     ]
     for verdict, listed in groups.items():
         title, meaning = _SECTIONS[verdict]
-        lines += [f'<h2 id="all-{verdict}">{title}</h2><p>{meaning}</p>', *listed]
+        index = " ".join(f'<a href="#{text(each.id)}">{text(each.id)}</a>' for each in listed)
+        lines.append(f'<h2 id="all-{verdict}">{title}</h2><p>{meaning}</p>')
+        lines += [f"<details><summary>Index</summary>{index}</details>"] * (len(listed) > 3)
+        lines += [each.html for each in listed]
     return "\n".join([*lines, "</body></html>\n"])

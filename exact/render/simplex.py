@@ -3,53 +3,69 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from contextlib import suppress
 from fractions import Fraction
-from itertools import combinations
+from itertools import combinations, islice
 
 from exact.core.errors import Inconsistent, InputError, Undefined
 from exact.core.numbers import ends
 from exact.credal.sets import CredalSet
+from exact.logic.formulas import Sentence, probability
 from exact.render.svg import COLOURS, FAINT, Canvas, Picture, Point, clipped
 
 _CORNERS: dict[int, Sequence[Point]] = {
     1: [(210, 40)],
     2: [(50, 40), (370, 40)],
     3: [(210, 36), (50, 313), (370, 313)],
-    4: [(190, 36), (45, 255), (255, 320), (378, 190)],
+    4: [(190, 36), (45, 255), (255, 320), (372, 170)],
 }
 _MOST_WORLDS = 256
 
 Row = tuple[Fraction, ...]
 
 
+def _used(sets: Sequence[CredalSet]) -> list[int]:
+    """Find the positions of the worlds to draw, before any vertex is listed, since that could take long."""
+    grid = sets[0].space.grid
+    for beliefs in sets:
+        sets[0].space.require_same(beliefs.space)
+    if grid.size <= _MOST_WORLDS:
+        if len(grid.worlds) <= 3:
+            return list(range(len(grid.worlds)))
+        for beliefs in sets:
+            beliefs._engine.require_convex("a picture")
+        weighty = (Sentence((probability(grid.event(world), ">", 0),)) for world in grid.worlds)
+        used = (k for k, sentence in enumerate(weighty) if any(each.possible(sentence) for each in sets))
+        if len(found := list(islice(used, len(_CORNERS) + 1))) in (0, *_CORNERS):
+            return found or [0]
+    problem = f"a picture has room for {len(_CORNERS)} worlds, and there are more"
+    raise InputError(None, problem, "draw the marginal of one or two variables")
+
+
+def _vertices(beliefs: CredalSet) -> list[Row]:
+    try:
+        return [tuple(ends(p)[0] for p in vertex) for vertex in beliefs._vertices]
+    except (Inconsistent, Undefined):
+        return []
+
+
 def simplex(sets: Mapping[str, CredalSet]) -> Picture:
-    """Draw each set's closure. Only the worlds that have probability in one of them count."""
-    space = next(iter(sets.values())).space
-    if space.grid.size > _MOST_WORLDS:
-        raise InputError(
-            None, "this set has too many worlds to draw", "draw the marginal of one or two variables"
-        )
-    corners: dict[str, list[Row]] = {label: [] for label in sets}
-    for label, beliefs in sets.items():
-        space.require_same(beliefs.space)
-        with suppress(Inconsistent, Undefined):
-            corners[label] = [tuple(ends(p)[0] for p in vertex) for vertex in beliefs._vertices]
-    used = [k for k in range(len(space.worlds)) if any(row[k] for rows in corners.values() for row in rows)]
-    used = list(range(len(space.worlds))) if len(space.worlds) <= 3 else used or [0]
-    if len(used) > 4:
-        problem = f"these sets use {len(used)} worlds, and a picture has room for 4"
-        raise InputError(None, problem, "draw the marginal of one or two variables")
+    """Draw each set's closure. Beyond three worlds, only those that have probability in one of the sets count."""
+    space, used = next(iter(sets.values())).space, _used(list(sets.values()))
+    corners = {label: _vertices(beliefs) for label, beliefs in sets.items()}
+    remarks = (
+        " (empty)" if not corners[label] else "" if beliefs._engine.chain.closed else " (closure)"
+        for label, beliefs in sets.items()
+    )
     frame = _CORNERS[len(used)]
     bottom = max(y for _, y in frame) + 44
     canvas = Canvas(420, bottom + 20 * len(sets))
     for pair in combinations(frame, 2):
         canvas.line(pair, FAINT)
     for k, (x, y) in zip(used, frame, strict=True):
-        canvas.text((x + 18 * (x == 378), y + (-16 if y < 200 else 18)), clipped(space.worlds[k], 12))
+        canvas.text((x, y + (-16 if y < 200 else 18)), clipped(space.worlds[k], 12))
     for number, rows in enumerate(corners.values()):
         _draw(canvas, [tuple(row[k] for k in used) for row in rows], frame, number)
-    canvas.legend(bottom, (label + " (empty)" * (not rows) for label, rows in corners.items()))
+    canvas.legend(bottom, map(str.__add__, sets, remarks))
     return canvas.picture(f"{' and '.join(sets)}, in the simplex")
 
 

@@ -34,7 +34,7 @@ class Picture:
         return self.svg
 
     def __repr__(self) -> str:
-        return f"<Picture of {self.caption}>"
+        return f"<Picture: {self.caption}>"
 
 
 def clipped(text: str, most: int = 44) -> str:
