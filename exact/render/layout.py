@@ -41,12 +41,12 @@ from exact.render.document import (
     Summand,
     Table,
 )
+from exact.render.phrases import MOST_VALUES, NEEDED, cited, counted, credited, witness_lines
 from exact.worksheet.plan import Heading
 from exact.worksheet.worksheet import Reply, Worksheet
 
 # More worlds than this do not fit across a page.
 _MOST_COLUMNS = 8
-_MOST_VALUES = 1000
 
 
 def figure(value: Real | Bounds | int) -> Formula:
@@ -76,8 +76,7 @@ def _phrase(text: str) -> Span:
 
 
 def _count(number: int, noun: str) -> Line:
-    plural = noun.removesuffix("y") + "ies" if noun.endswith("y") else noun + "s"
-    return [f"{number:,} {noun if number == 1 else plural}"]
+    return [counted(number, noun)]
 
 
 def _table(columns: str, header: Iterable[Span], rows: Iterable[Iterable[Any]]) -> list[Block]:
@@ -88,7 +87,7 @@ def _table(columns: str, header: Iterable[Span], rows: Iterable[Iterable[Any]]) 
 def _where(place: Location | None, main_file: str) -> str:
     if place is None or place.file == "<text>" != main_file:
         return ""
-    return f"line {place.line}" if place.file == main_file and place.line else str(place._replace(column=0))
+    return cited(place, main_file)
 
 
 def _cited(title: str, culprits: Sequence[Culprit], main_file: str) -> list[Block]:
@@ -108,7 +107,7 @@ def _names(state: Distribution) -> str:
 def _support(label: str, state: Distribution | None) -> list[Block]:
     if state is None or not state.space.grid.variables:
         return []
-    if state.extent > _MOST_VALUES:
+    if state.extent > MOST_VALUES:
         return [Paragraph([f"{label}: a distribution that is too long to show here."])]
     line: Line = [label + ("" if label.endswith((" by", " at", " is")) else ":") + " "]
     for world, mass in state.support.items():
@@ -133,7 +132,7 @@ def _graph(dependencies: Sequence[Dependency]) -> list[Block]:
         [
             each.attribute.name,
             ", ".join(variable.name for variable in each.given),
-            each.source + ("" if each.cases is None else f" ({written(each.cases)} cases)"),
+            credited(each),
         ]
         for each in dependencies
     )
@@ -272,7 +271,7 @@ def reply_document(reply: Reply, headings: Sequence[Heading], main_file: str) ->
 
 
 def _replay(witness: str | None, only_case: bool = False) -> list[Block]:
-    lines = [line for line in (witness or "").splitlines() if line.startswith("#") or not only_case]
+    lines = witness_lines(witness, only_case)
     return [Listing(lines)] if lines else []
 
 
@@ -296,7 +295,7 @@ def _judgement(judgement: Judgement) -> list[Block]:
         blocks += [Paragraph([Formula(example.query)])] if example else []
         blocks += [Paragraph([Aside("Scope:"), f" {judgement.scope}."]), *_replay(judgement.witness)]
     for each in judgement.hypotheses:
-        status = {True: "Needed:", False: "Not needed:", None: "Unsettled:"}[each.needed]
+        status = f"{NEEDED[each.needed].capitalize()}:"
         blocks += [Paragraph([Aside(status), f" {each.text}: {each.explanation}"])]
         blocks += _replay(each.witness, only_case=True)
     return blocks + [Paragraph([judgement.remark])] * bool(judgement.remark)

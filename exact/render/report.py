@@ -17,6 +17,7 @@ from exact.core.files import file_name
 from exact.render.charts import intervals
 from exact.render.html import html, text
 from exact.render.layout import document
+from exact.render.phrases import counted
 from exact.render.pictures import interval_of, pictures_of
 from exact.render.svg import Picture
 from exact.worksheet.worksheet import Reply, Worksheet, reply_to
@@ -131,7 +132,7 @@ def page(entries: Sequence[Entry]) -> str:
         '<meta name="viewport" content="width=device-width, initial-scale=1">',
         """<meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'">""",
         f"<title>Verdicts</title><style>{_STYLE}</style></head><body><h1>Verdicts</h1>",
-        f"<p><code>exact</code> judged {len(entries):,} claim{'s' * (len(entries) != 1)}, in exact arithmetic. {outcome}",
+        f"<p><code>exact</code> judged {counted(len(entries), 'claim')}, in exact arithmetic. {outcome}",
         "A saved worksheet replays with <code>exact run</code>, and <code>exact verify</code> rechecks a certificate.</p>",
         "<nav>"
         + " ".join(f'<a href="#all-{v}">{len(listed):,} {v}</a>' for v, listed in groups.items())

@@ -15,7 +15,7 @@ from exact.arguments.repair import Conflicts, Repair
 from exact.claims.claim import PROVED, REFUTED, REPRODUCED, Verdict
 from exact.claims.judge import Judgement
 from exact.contexts.ranking import Contexts, Explanation
-from exact.core.errors import Location, NoAnswer, printable
+from exact.core.errors import NoAnswer, printable
 from exact.core.numbers import Enclosure, approximately, written
 from exact.credal.answers import Bounds, Comparison, Culprit, Decision
 from exact.credal.distribution import Distribution
@@ -28,12 +28,12 @@ from exact.lower.coherence import Coherence
 from exact.lower.probability import braces
 from exact.parameters.answers import Condition, Piecewise
 from exact.render.data import MAX_WITNESS
+from exact.render.phrases import MOST_VALUES, NEEDED, cited, counted, credited, witness_lines
 from exact.worksheet.plan import Heading
 from exact.worksheet.worksheet import Reply
 
 _WIDTH = 100
 _INDENT = "    "
-_MOST_VALUES = 1000
 _COLOURS = {REPRODUCED: "green", PROVED: "green", REFUTED: "magenta"}
 
 
@@ -65,7 +65,7 @@ def _support(state: Distribution) -> str:
 
 
 def _witness(label: str, state: Distribution) -> list[str]:
-    if state.extent > _MOST_VALUES:
+    if state.extent > MOST_VALUES:
         return [
             f"{label}: too long to show here; {'--json' if state.extent <= MAX_WITNESS else 'the certificate'} has it"
         ]
@@ -95,20 +95,16 @@ def _columns(rows: Sequence[Sequence[str]], justify: Callable[[str, int], str]) 
     return [_dim(header), *body]
 
 
-def _where(place: Location, main_file: str) -> str:
-    return f"line {place.line}" if place.file == main_file and place.line else str(place._replace(column=0))
-
-
-def _cited(culprits: Iterable[Culprit], main_file: str) -> Iterator[str]:
+def _culprits(culprits: Iterable[Culprit], main_file: str) -> Iterator[str]:
     return (
-        printable(f"  {text}" if place is None else f"  {_where(place, main_file)}:  {text}")
+        printable(f"  {text}" if place is None else f"  {cited(place, main_file)}:  {text}")
         for text, place in culprits
     )
 
 
 def _conflict(decision: Decision, main_file: str) -> list[str]:
     heading = "these cannot all hold:" if len(decision.conflict) > 1 else "this cannot hold:"
-    return [heading, *_cited(decision.conflict, main_file)] if decision.conflict else []
+    return [heading, *_culprits(decision.conflict, main_file)] if decision.conflict else []
 
 
 def _decimals(bounds: Bounds) -> str:
@@ -124,7 +120,7 @@ def _graph(dependencies: Sequence[Dependency]) -> list[str]:
         [
             each.attribute.name,
             "<- " * bool(each.given) + ", ".join(variable.name for variable in each.given),
-            each.source + ("" if each.cases is None else f" ({written(each.cases)} cases)"),
+            credited(each),
         ]
         for each in dependencies
     )
@@ -137,7 +133,7 @@ def _derivation(each: Derivation, main_file: str) -> list[str]:
     rows = []
     for premise in each.premises:
         text, place = assessment_text(premise.inequality), premise.location
-        origin = "always" if not premise.stated else "assumed" if place is None else _where(place, main_file)
+        origin = "always" if not premise.stated else "assumed" if place is None else cited(place, main_file)
         detail = premise.bet or premise.stated * (premise.stated != text)
         rows.append(
             [f"{written(premise.multiplier)} times", text, printable(origin + ": " * bool(detail) + detail)]
@@ -147,21 +143,19 @@ def _derivation(each: Derivation, main_file: str) -> list[str]:
     table = _columns([["", "", ""], *rows], str.ljust)[1:] if rows else []
     reached = "approached at" if each.total is not None and "=" not in each.total.relation else "attained by"
     witness = [] if each.witness is None else _witness(reached if rows else "it is", each.witness)
-    body = [*table, *_cited(each.rivals, main_file), *map(_dim, _wrapped(each.remark)), *witness]
+    body = [*table, *_culprits(each.rivals, main_file), *map(_dim, _wrapped(each.remark)), *witness]
     return [printable(f"{each.title}: {each.conclusion}"), *("  " + line for line in body)]
 
 
 def _value(value: Any, kind: str, main_file: str) -> tuple[str, list[str]]:
     """Return the headline of an answer, and the lines below it."""
     if isinstance(value, NoAnswer):
-        return f"{value.reason}: {printable(str(value))}", [] if value.grounds is None else _conflict(
-            value.grounds, main_file
-        )
+        grounds = [] if value.grounds is None else _conflict(value.grounds, main_file)
+        return f"{value.reason}: {printable(str(value))}", grounds
     if isinstance(value, Bounds):
         overridden = value.overridden if isinstance(value, LexBounds) else ()
-        return str(value) + _decimals(value), ["overridden:", *_cited(overridden, main_file)] * bool(
-            overridden
-        )
+        lines = ["overridden:", *_culprits(overridden, main_file)] if overridden else []
+        return str(value) + _decimals(value), lines
     if isinstance(value, Piecewise) and len(value.pieces) > 1:
         pieces = ([piece.span.text(value.parameter.name), piece.value_text] for piece in value.pieces)
         return f"{len(value.pieces):,} pieces", _columns([["where", "bounds"], *pieces], str.ljust)
@@ -169,12 +163,14 @@ def _value(value: Any, kind: str, main_file: str) -> tuple[str, list[str]]:
         return str(value), []
     if isinstance(value, Repair):
         moves = (Culprit(f"{stated}  becomes  {moved}", place) for stated, moved, place in value.moves)
-        return f"cost {value}", list(_cited(moves, main_file))
+        return f"cost {value}", list(_culprits(moves, main_file))
     if isinstance(value, Conflicts):
         named = (
-            line for k, each in enumerate(value, 1) for line in (f"conflict {k}:", *_cited(each, main_file))
+            line
+            for k, each in enumerate(value, 1)
+            for line in (f"conflict {k}:", *_culprits(each, main_file))
         )
-        return f"{len(value):,} minimal conflict{'s' * (len(value) != 1)}", list(named)
+        return counted(len(value), "minimal conflict"), list(named)
     if isinstance(value, Contexts):
         ranked = (
             line
@@ -184,19 +180,19 @@ def _value(value: Any, kind: str, main_file: str) -> tuple[str, list[str]]:
                 *_indented(_graph(own)),
             )
         )
-        return f"{len(value):,} context{'s' * (len(value) != 1)}", list(ranked)
+        return counted(len(value), "context"), list(ranked)
     if isinstance(value, Explanation):
         chance = Bounds(value.probability, value.probability)
         return f"probability {chance}{_decimals(chance)}", _wrapped(str(value))
     if kind == "dependencies":
-        return f"{len(value):,} dependenc{'y' if len(value) == 1 else 'ies'}", _graph(value)
+        return counted(len(value), "dependency"), _graph(value)
     if isinstance(value, Partition):
         listed = (
             f"{'' if i else rank:>2}  {text}"
             for rank, layer in enumerate(value)
             for i, text in enumerate(layer)
         )
-        return f"{len(value)} layer{'s' * (len(value) != 1)}", list(map(printable, listed))
+        return counted(len(value), "layer"), list(map(printable, listed))
     if isinstance(value, Best):
         options = ([o.name, str(o.bounds), "in" if o.chosen else "out", o.reason] for o in value.options)
         table = [["choice", "expected utility", "", "why"], *(list(map(printable, row)) for row in options)]
@@ -206,14 +202,13 @@ def _value(value: Any, kind: str, main_file: str) -> tuple[str, list[str]]:
         rows = (
             [braces(w), *map(written, entry if kind == "table" else [entry])] for w, entry in value.items()
         )
-        return f"{len(value):,} event{'s' * (len(value) != 1)}", _columns([header, *rows], str.ljust)
+        return counted(len(value), "event"), _columns([header, *rows], str.ljust)
     if isinstance(value, Coherence) and value.corrections:
         return "false", [printable(f"{c.stated}  should be  {c.corrected}") for c in value.corrections]
     if isinstance(value, Decision):
         label = "counterexample" if kind.endswith("entails") else "witness"
-        return str(value), _conflict(value, main_file) if value.witness is None else _witness(
-            label, value.witness
-        )
+        lines = _conflict(value, main_file) if value.witness is None else _witness(label, value.witness)
+        return str(value), lines
     if isinstance(value, Comparison):
         sides = (("only in the current set", value.only_here), ("only in the saved set", value.only_there))
         return str(value), [
@@ -224,7 +219,7 @@ def _value(value: Any, kind: str, main_file: str) -> tuple[str, list[str]]:
         return "one distribution" + ", in proven enclosures" * enclosed, _table([value])
     noun = "distribution" if isinstance(value, tuple) else "sentence"
     lines = _table(value) if isinstance(value, tuple) else list(map(printable, value))
-    return f"{len(value):,} {noun}{'s' * (len(value) != 1)}", lines
+    return counted(len(value), noun), lines
 
 
 def _outcome(reply: Reply) -> list[str]:
@@ -259,8 +254,7 @@ def reply_text(reply: Reply, headings: Sequence[Heading], main_file: str) -> str
 
 
 def _quoted(witness: str | None, only_case: bool = False) -> list[str]:
-    lines = (witness or "").splitlines()
-    return [f"| {printable(line)}" for line in lines if line.startswith("#") or not only_case]
+    return [f"| {printable(line)}" for line in witness_lines(witness, only_case)]
 
 
 def judgement_text(judgement: Judgement) -> str:
@@ -282,9 +276,8 @@ def judgement_text(judgement: Judgement) -> str:
     else:
         body += _quoted(judgement.witness)
     for each in judgement.hypotheses:
-        status = {True: "needed", False: "not needed", None: "unsettled"}[each.needed]
         body += [
-            *_wrapped(f"{status}: {each.text}: {each.explanation}"),
+            *_wrapped(f"{NEEDED[each.needed]}: {each.text}: {each.explanation}"),
             *_quoted(each.witness, only_case=True),
         ]
     return "\n".join([head, *_indented([*body, *_wrapped(judgement.remark)])]) + "\n"
@@ -296,4 +289,4 @@ def summary(verdicts: Sequence[str], missed: int) -> str:
     ending = (
         style(f"{missed} missed.", fg="red", bold=True) if missed else style("All as expected.", fg="green")
     )
-    return f"{len(verdicts)} claim{'s' * (len(verdicts) != 1)}: {tally}. {ending}"
+    return f"{counted(len(verdicts), 'claim')}: {tally}. {ending}"
