@@ -13,7 +13,8 @@ from exact import InputError, Unknown, dependency, dependency_sets, networks, ti
 from exact.contexts import a_star as paper
 from exact.contexts import search, steps
 from exact.contexts.a_star import a_star
-from exact.contexts.search import Goal, best_contexts
+from exact.contexts.pool import Goal
+from exact.contexts.search import best_contexts
 from exact.logic.formulas import Variable
 from exact.logic.sources import Dependency
 

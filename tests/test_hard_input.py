@@ -5,12 +5,13 @@ import signal
 import subprocess
 import sys
 from fractions import Fraction
+from unicodedata import normalize
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from exact import CredalSet, InputError, Worksheet
+from exact import CredalSet, InputError, Worksheet, data
 
 posix = pytest.mark.skipif(os.name != "posix", reason="needs signals and resource limits")
 
@@ -30,6 +31,30 @@ def test_any_space_reads_as_a_plain_one(tmp_path, space, encoding):
 def test_an_accent_may_be_a_character_of_its_own():
     [reply] = Worksheet("P(cafe\u0301) = 1/3\n? P(café)").replies()
     assert str(reply.value) == "1/3"
+
+
+NAMED = {
+    "csv": ("data", "âge,b\nné ici,x\nb,x\nb,y\nb,y\n", 'P("âge" = "né ici")'),
+    "bif": (
+        "network",
+        'variable âge {type discrete [2] {"né ici", b};} probability (âge) {table 0.25, 0.75;}',
+        'P(âge = "né ici")',
+    ),
+    "omn": ("ontology", 'Class: owl:Thing SubClassOf: Annotations: certainty "0.25;0.25" Âgé', "P(Âgé)"),
+}
+
+
+@pytest.mark.parametrize("pasted", ["file", "query", "both"])
+@pytest.mark.parametrize("ending", NAMED)
+def test_names_that_look_alike_are_alike(tmp_path, ending, pasted):
+    def typed(text, part):
+        return normalize("NFD", text.replace("é i", "é\xa0i")) if pasted in (part, "both") else text
+
+    keyword, content, query = NAMED[ending]
+    name = typed(f"né ici.{ending}", "file")
+    (tmp_path / name).write_text(typed(content, "file"), encoding="utf-8")
+    sheet = Worksheet(f'{keyword} "{name}"\n? {typed(query, "query")}', name=str(tmp_path / "a.exact"))
+    assert [str(reply.value) for reply in sheet.replies()] == ["1/4"]
 
 
 def doubled(first, step, count):
@@ -109,6 +134,29 @@ def test_a_column_of_long_numbers(tmp_path, cut):
     (tmp_path / "a.csv").write_text("a,b\n1e9999,x\n1e-9999,y\n")
     [reply] = Worksheet(f'data "a.csv"\n{cut}\n? P(a >= 1e9999)', name=str(tmp_path / "a.exact")).replies()
     assert str(reply.value) == "1/2"
+
+
+def test_a_table_that_is_too_wide_is_refused_before_its_columns_are_read(tmp_path):
+    (tmp_path / "a.csv").write_text("a,b\n" + "1," * 50_001)
+    with pytest.raises(InputError, match=r"a\.csv:2: .* over 50,000 cells"):
+        data(tmp_path / "a.csv")
+
+
+def test_a_cut_need_not_be_a_decimal(tmp_path):
+    (tmp_path / "a.csv").write_text("a,b\n0.33,x\n0.34,y\n")
+    assert str(data(tmp_path / "a.csv", cuts={"a": ["1/3"]}).probability("a < 1/3")) == "1/2"
+
+
+def test_a_declared_value_of_a_numeric_column_has_a_limit(tmp_path):
+    (tmp_path / "a.csv").write_text("a,b\n1,x\n2,y\n")
+    with pytest.raises(InputError, match="digits"):
+        Worksheet('variable a: 1 2 1e999999999\ndata "a.csv"', name=str(tmp_path / "a.exact"))
+
+
+@pytest.mark.parametrize("rest", ["60%", "60 %", "60% & Pr(B) = 1", "60 % & Pr(B) = 1", "60% at least"])
+def test_a_percentage_in_prsat_is_not_cut_off_as_a_comment(rest):
+    with pytest.raises(InputError, match="no percentage"):
+        Worksheet(f"Pr(A) <= {rest}", name="a.prsat")
 
 
 def test_arguments_name_an_impossible_observation():

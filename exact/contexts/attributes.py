@@ -4,11 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
-from fractions import Fraction
 
-from exact.core.errors import InputError, some_of
+from exact.core.errors import InputError, Location, some_of
 from exact.logic.formulas import TRUTH_VALUES, Variable
-from exact.logic.numeric import Numeric, numeral
+from exact.logic.numeric import Numeric, respelt
 from exact.logic.sources import Network, Source
 from exact.logic.syntax import is_numeral
 from exact.logic.writing import name_text, value_text
@@ -28,14 +27,14 @@ def shared_attributes(sources: Sequence[Source], declared: Iterable[Variable] = 
     spellings: dict[str, str] = {}
     shared = {}
     for name, uses in users.items():
-        if (first := spellings.setdefault(name.casefold(), name)) != name and users[first][0][1] is not uses[
-            0
-        ][1]:
+        first, earliest = spellings.setdefault(name.casefold(), name), uses[0][1]
+        # Within one source, the two spellings are meant to differ.
+        if users[first][0][1] is not earliest:
             problem = f"the attributes '{name}' and '{first}' differ only in letter case"
-            raise InputError(uses[0][1].location, problem, "spell them alike, or rename one")
+            raise InputError(earliest.location, problem, "spell them alike, or rename one")
         widest, owner = max(uses, key=lambda use: len(use[0].values))
         numeric = any(isinstance(variable, Numeric) and variable.values for variable, _ in uses)
-        values = _declared(stated[name], numeric) if name in stated else widest.values
+        values = _declared(stated[name], numeric, owner.location) if name in stated else widest.values
         for variable, source in uses:
             may_lack = not isinstance(source, Network) and (
                 name in stated or not numeric or not variable.values
@@ -57,11 +56,10 @@ def _is_number(value: str) -> bool:
     )
 
 
-def _declared(variable: Variable, numeric: bool) -> tuple[str, ...]:
+def _declared(variable: Variable, numeric: bool, place: Location | None) -> tuple[str, ...]:
     if not numeric:
         return variable.values
-    values = (numeral(Fraction(x)) if is_numeral(x.removeprefix("-")) else x for x in variable.values)
-    listed = tuple(dict.fromkeys(values))
+    listed = tuple(dict.fromkeys(respelt(value, place) for value in variable.values))
     return TRUTH_VALUES if set(listed) == set(TRUTH_VALUES) else listed
 
 

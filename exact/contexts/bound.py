@@ -53,7 +53,7 @@ class Bound:
         if (
             cutting
             and above <= UNDERFLOW
-            and self._integers.expectation(partial, partial.relevant, level)[0][0] <= 0
+            and not self._integers.is_positive(partial, partial.relevant, level)
         ):
             return None
         step = MARGIN * (below + above) / (below - above) if below > above else -inf
@@ -63,9 +63,7 @@ class Bound:
     def allows_evidence(self, partial: Partial) -> bool:
         """Return False only if the evidence is impossible in every completion."""
         ways = (self._floats, self._integers)
-        return not partial.pool.has_zeros or any(
-            way.expectation(partial, -1, Fraction(-1))[0][0] > 0 for way in ways
-        )
+        return not partial.pool.has_zeros or any(way.is_positive(partial, -1, Fraction(-1)) for way in ways)
 
 
 class _Relaxation:
@@ -75,6 +73,10 @@ class _Relaxation:
         self.pool, self.exact, self._steps = pool, exact, Steps(pool, exact=exact)
         # The last gamble's history. Neighbours in the search share most of it.
         self._path: list[tuple[object, Gamble, float, float]] = []
+
+    def is_positive(self, partial: Partial, among: int, level: Fraction) -> bool:
+        bounds, _ = self.expectation(partial, among, level)
+        return bounds[0] > 0
 
     def expectation(self, partial: Partial, among: int, level: Fraction) -> tuple[list[float], Slack]:
         """Return the bound at each level, up to a positive factor, and what is to blame for its slack."""
@@ -128,8 +130,7 @@ def _next_move(partial: Partial, gamble: Gamble, done: int) -> tuple[int, int] |
         return (last & ~partial.undecided or last).bit_length() - 1, 0
     if pending:
         free = left & ~partial.above(left) or left
-        return next(
-            (v for v in members(pending) if partial.above(1 << v) & free), pending.bit_length() - 1
-        ), 0
+        freeing = (v for v in members(pending) if partial.above(1 << v) & free)
+        return next(freeing, pending.bit_length() - 1), 0
     moves = [(v, partial.below(v, left & ~partial.lineage[v])) for v in members(left & ~done)]
     return min(moves, key=lambda move: move[1].bit_count(), default=None)

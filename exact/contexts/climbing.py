@@ -15,7 +15,8 @@ def descent(pool: Pool, random: Random, preferred: Mapping[int, Option]) -> tupl
 
     Also return the product of the numbers of choices, or 0 if this made no context that has its paths.
     """
-    chosen, parents, ways, lacking, done = list[Option](), [0] * len(pool.options), 1, pool.observed | 1, 0
+    chosen, parents, ways = list[Option](), [0] * len(pool.options), 1
+    lacking, done = pool.observed | 1, 0
     while lacking:
         v = next(v for v in chain(preferred, members(lacking)) if lacking >> v & 1)
         fitting = (option for option in pool.options[v] if not reached(option.parents, parents) >> v & 1)
@@ -34,6 +35,7 @@ def climbs(pool: Pool) -> Iterator[tuple[Fraction | None, list[Option]]]:
         best, current, moves = Fraction(-1), dict[int, Option](), [dict[int, Option]()]
         while moves:
             move = moves.pop()
+            # The move comes first in the order, and also overrides the current table.
             chosen, ways = descent(pool, random, move | current | move)
             score = pool.score(chosen) if ways else None
             yield score, chosen

@@ -197,9 +197,8 @@ class SourceEngine(Engine):
             return decision
         own = [culprit for culprit in decision.conflict if not culprit.text.startswith(("mass ", "hull "))]
         if own and self.keeping([]).member is not None:
-            alone = LinearEngine(
-                self.space, Chain(self.space.grid, [_rebound(x, self.space.grid) for x in self.chain.lines])
-            )
+            grid = self.space.grid
+            alone = LinearEngine(self.space, Chain(grid, [_rebound(line, grid) for line in self.chain.lines]))
             if alone.member is None:
                 return alone.consistent
         else:
@@ -230,11 +229,8 @@ class SourceEngine(Engine):
         return super().member if marginal is None else marginal.member
 
     def bounds(self, gamble: Gamble, given: Event) -> Bounds:
-        model, top, bottom = (
-            self.origin.model,
-            self.stage.form(gamble, given),
-            self.stage.form(indicator(given)),
-        )
+        model = self.origin.model
+        top, bottom = self.stage.form(gamble, given), self.stage.form(indicator(given))
         if not (self.unconstrained and self.covers(top, bottom)):
             if self.member is None:
                 raise self.no_answer(given)
@@ -245,14 +241,12 @@ class SourceEngine(Engine):
             raise self.no_answer(given)
         if not isinstance(cases := self.origin.source, Cases):
             return Bounds(lower, lower)
-        upper, total = (
-            -(model.least_ratio(_opposite(top), bottom) or 0),
-            sum(cases.counts.tolist()) * cases.unit,
-        )
+        upper = -(model.least_ratio(_opposite(top), bottom) or Fraction(0))
+        total = sum(cases.counts.tolist()) * cases.unit
         surely, perhaps = model.least(bottom) * total, -model.least(_opposite(bottom)) * total
-        behind = written(surely) + f" to {written(perhaps)}" * (surely != perhaps)
+        behind = written(surely) if surely == perhaps else f"{written(surely)} to {written(perhaps)}"
         note = f"from {behind} of the {written(total)} cases in {cases.name}"
-        return Frequency(lower, Fraction(upper), cases=(surely, perhaps), notes=(note,))
+        return Frequency(lower, upper, cases=(surely, perhaps), notes=(note,))
 
     @property
     def notes(self) -> tuple[str, ...]:

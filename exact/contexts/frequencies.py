@@ -114,9 +114,8 @@ class _Completions:
         size, (numerators, denominator) = len(self.rows), integers(form.values())
         values = np.zeros(size, object)
         for event, numerator in zip(form, numerators, strict=True):
-            values[unpacked(evaluate(event, self.truth.__getitem__, (1 << size) - 1), size).view(bool)] += (
-                numerator
-            )
+            table = evaluate(event, self.truth.__getitem__, (1 << size) - 1)
+            values[unpacked(table, size).view(bool)] += numerator
         return values, denominator
 
     def lowest(self, values: Array) -> Array:

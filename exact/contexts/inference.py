@@ -12,7 +12,17 @@ import numpy as np
 
 from exact.core.errors import InputError
 from exact.core.numbers import integers
-from exact.logic.formulas import TRUE, Event, Variable, conjuncts, joined, negation, takes, variables_of
+from exact.logic.formulas import (
+    TRUE,
+    Event,
+    Variable,
+    alternatives,
+    conjuncts,
+    joined,
+    negation,
+    takes,
+    variables_of,
+)
 from exact.logic.grid import Grid
 from exact.logic.sources import Network, require_acyclic
 from exact.solve.elimination import Factor, eliminate
@@ -55,11 +65,8 @@ class Inference:
         """Return factors for the worlds that a circuit allows, and their denominator."""
         tables, count = self._tables, len(self.variables)
         # What is no ancestor of anything asked about sums to 1.
-        seen = {
-            axis
-            for axis in (*kept, *circuit.fixed, *(a for f in circuit.factors for a in f.scope))
-            if axis < count
-        }
+        asked = (*kept, *circuit.fixed, *(axis for factor in circuit.factors for axis in factor.scope))
+        seen = {axis for axis in asked if axis < count}
         needed = list(seen)
         for axis in needed:
             needed += [parent for parent in tables[axis][0].scope if parent not in seen]
@@ -77,9 +84,8 @@ class Inference:
         kept = [circuit.axes[leaf.variable.name]]
         factors, denominator = self._factors(circuit, kept)
         masses = dict(zip(leaf.variable.values, eliminate(factors, kept).table.tolist(), strict=True))
-        return Fraction(sum(masses[x] for x in leaf.values), denominator), Fraction(
-            sum(masses.values()), denominator
-        )
+        both = sum(masses[value] for value in leaf.values)
+        return Fraction(both, denominator), Fraction(sum(masses.values()), denominator)
 
     def _probability(self, event: Event) -> Fraction:
         return Fraction(1) if event == TRUE else self._split(TRUE, event)[0]
@@ -94,9 +100,8 @@ class Inference:
             ((event, weight),), ((given, scale),) = top.items(), bottom.items()
             known = set(conjuncts(given))
             if known <= set(conjuncts(event)):
-                both, divisor = self._split(
-                    joined("and", (x for x in conjuncts(event) if x not in known)), given
-                )
+                rest = joined("and", (part for part in conjuncts(event) if part not in known))
+                both, divisor = self._split(rest, given)
                 return weight * both / (scale * divisor) if divisor else None
         divisor = self.least(bottom)
         return self.least(top) / divisor if divisor else None
@@ -105,9 +110,7 @@ class Inference:
         """Yield the marginal distribution of some variables."""
         kept = sorted(self.axes[name] for name in names)
         factors, denominator = self._factors(_Circuit(self.variables, self.axes, TRUE), kept)
-        cells = product(
-            *([takes(v, [value]) for value in v.values] for v in map(self.variables.__getitem__, kept))
-        )
+        cells = product(*(alternatives(self.variables[axis]) for axis in kept))
         for cell, mass in zip(cells, eliminate(factors, kept).table.flat, strict=True):
             if mass:
                 yield joined("and", cell), Fraction(mass, denominator)

@@ -49,6 +49,7 @@ class Option:
 
 
 def members(mask: int) -> Iterator[int]:
+    """As `grid.members`, which is made for masks of millions of bits, and is slower on these short ones."""
     while mask:
         lowest = mask & -mask
         yield lowest.bit_length() - 1

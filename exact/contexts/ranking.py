@@ -15,11 +15,11 @@ from exact.credal.sets import CredalSet
 from exact.logic.formulas import TRUE, Event, conjuncts, indicator, variables_of
 from exact.logic.grid import Grid
 from exact.logic.simplify import assuming
-from exact.logic.sources import Dependency, Network
+from exact.logic.sources import Dependency
 from exact.logic.writing import event_text, expectation_text, name_text, value_text
 
 if TYPE_CHECKING:
-    from exact.contexts.search import Context, Goal
+    from exact.contexts.pool import Context, Goal
 
 MAX_TOP = 100_000
 SEARCHES = {
@@ -85,7 +85,7 @@ def _observations(grid: Grid, event: Event) -> dict[str, frozenset[str]] | None:
 
 
 def goal_of(grid: Grid, event: Event, given: Event, minimizing: bool, place: Location | None = None) -> Goal:
-    from exact.contexts.search import Goal
+    from exact.contexts.pool import Goal
 
     desired, evidence = _observations(grid, event), _observations(grid, given)
     fix = "write, say: P(d = x | e = y and f = z)"
@@ -176,7 +176,7 @@ def explanation(beliefs: CredalSet, *, given: str | Event = "true") -> Explanati
 
     def answer() -> Explanation:
         model, form = engine.origin.model, engine.stage.form(indicator(observed))
-        if not isinstance(model, Inference) or not isinstance(engine.origin.source, Network):
+        if not isinstance(model, Inference):
             raise InputError(
                 None, "an explanation needs a network, and this is a table", "ask for P(...) instead"
             )
@@ -188,13 +188,8 @@ def explanation(beliefs: CredalSet, *, given: str | Event = "true") -> Explanati
             )
         (evidence,) = form
         values, joint = model.most_probable(evidence)
-        parts = conjuncts(evidence)
-        known = {
-            name
-            for part in parts
-            for name, x in (_observations(beliefs.space.grid, part) or {}).items()
-            if len(x) == 1
-        }
+        seen = (_observations(beliefs.space.grid, part) or {} for part in conjuncts(evidence))
+        known = {name for each in seen for name, left in each.items() if len(left) == 1}
         open_ = {name: value for name, value in values.items() if name not in known}
         return Explanation(open_, joint / model.probability(evidence))
 

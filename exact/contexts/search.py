@@ -16,8 +16,6 @@ from exact.contexts.pool import Context, Goal, Option, Pool, members
 from exact.core.deadline import check_time
 from exact.logic.sources import Dependency
 
-__all__ = ["Context", "Goal", "best_contexts"]
-
 # With this many branches put aside, the search goes on depth first, which needs no more room.
 MAX_QUEUE = 20_000
 # Local search takes a step with each of these splits, and with every eighth later one.
@@ -62,7 +60,8 @@ class _Search:
         attempts, splits = climbs(self.pool), 0
         while (stack or queue) and self.to_beat != 1:
             check_time()
-            if CLIMBING.start <= (splits := splits + 1) and (splits in CLIMBING or not splits % 8):
+            splits += 1
+            if splits in CLIMBING or (splits >= CLIMBING.stop and splits % 8 == 0):
                 self.record(*next(attempts))
             branches = sorted(self.split(stack.pop() if stack else heapq.heappop(queue)), reverse=True)
             while len(branches) > 1 and len(queue) < MAX_QUEUE and self.to_beat is not None:

@@ -36,7 +36,7 @@ class Learning(NamedTuple):
 def network_origin(path: Path, name: str | None, place: Location | None) -> Origin:
     from exact.formats.bif import read_bif
 
-    source = replace(read_bif(path, name or path.stem, place), location=place or Location(str(path)))
+    source = read_bif(path, name or path.stem, place)
     return Origin(source, (f'network "{path.resolve().as_posix()}" as {name_text(source.name)}',))
 
 

@@ -17,6 +17,7 @@ MAX_DIGITS = 10_000
 # For what arithmetic makes. A number that is typed has room for its digits and its exponent.
 MAX_BITS = 7 * MAX_DIGITS
 DECIMAL = r"(?:[0-9]+(?:\.[0-9]*)?|\.[0-9]+)(?:[eE][-+]?[0-9]+)?"
+SIGNED_DECIMAL = re.compile(rf"[-+]?(?>{DECIMAL})")
 _NUMBER = re.compile(rf"\s*([-+]?{DECIMAL})\s*(?:(%)|/\s*({DECIMAL}))?\s*")
 
 Exact = Fraction | int | str | float | Decimal

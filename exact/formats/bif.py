@@ -15,9 +15,10 @@ from typing import NamedTuple
 from exact.core.deadline import check_time
 from exact.core.errors import InputError, Location, some_of, suggestion
 from exact.core.files import read_text
-from exact.core.numbers import DECIMAL, approximately, decimal
+from exact.core.numbers import SIGNED_DECIMAL, approximately, decimal
 from exact.logic.formulas import Variable
 from exact.logic.sources import Dependency, Network, require_acyclic
+from exact.logic.syntax import plain
 
 # In all the tables together: one `default` can ask for any number.
 MAX_ENTRIES = 5_000_000
@@ -29,7 +30,6 @@ SINGLE_PRECISION = Fraction(1, 10**6)
 _GAP = re.compile(r"(?:\s+|//[^\r\n]*|/\*.*?\*/)*+", re.DOTALL)
 _TOKEN = re.compile(r'"(?P<quoted>[^"\r\n]*)"|(?P<mark>[{}(),;|])|(?P<word>(?:[^\s{}(),;|"/]|/(?![/*]))++)')
 _PROPERTY = re.compile(r'(?:"[^"\r\n]*"|[^;])*+;')
-_NUMBER = re.compile(rf"[-+]?(?>{DECIMAL})")
 _TYPE = re.compile(r"discrete ?\[ ?([0-9]{1,9}) ?\]", re.IGNORECASE)
 
 Row = tuple[Fraction, ...]
@@ -47,7 +47,7 @@ def read_bif(path: Path, name: str, named_at: Location | None = None) -> Network
 
     Source: Cozman (1998), The Interchange Format for Bayesian Networks, version 0.15.
     """
-    reader = _Reader(read_text(path, named_at), str(path))
+    reader = _Reader(plain(read_text(path, named_at)), str(path))
     reader.read()
     tables = _Tables(reader, name)
     dependencies = tables.dependencies()
@@ -202,7 +202,7 @@ class _Reader:
             values = self.until(")") if opening.key == "(" else []
             numbers = [token for token in self.until(";") if token.kind != "mark"]
             for token in numbers:
-                if not _NUMBER.fullmatch(token.text):
+                if not SIGNED_DECIMAL.fullmatch(token.text):
                     raise self.unexpected(token, "a number")
             entries.append(_Entry(opening, values, numbers))
         self.blocks.append(_Block(family, entries))
@@ -289,7 +289,7 @@ class _Tables:
         if None not in rows and len(rows) < height:
             key = next(key for i, key in enumerate(product(*positions)) if i not in rows)
             lack = ", ".join(f"{each.name} = {value}" for each, value in zip(given, key, strict=True))
-            problem = f"the table for '{name}' has no row{' for ' * bool(given)}{lack}"
+            problem = f"the table for '{name}' has no row" + (f" for {lack}" if given else "")
             raise self.error(block.family[0], problem, "add that row, or a default")
         return tuple(rows.get(i) or rows[None] for i in range(height))
 

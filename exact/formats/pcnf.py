@@ -6,9 +6,9 @@ import re
 from collections.abc import Iterator
 
 from exact.core.errors import InputError, Location
-from exact.core.numbers import DECIMAL, decimal
+from exact.core.numbers import decimal
 from exact.logic.grid import MAX_VARIABLES
-from exact.logic.syntax import Node, lines_of
+from exact.logic.syntax import Node, is_numeral, lines_of, stated_probability
 
 _HEADER = "p pcnf VARIABLES CLAUSES PROBABILITIES DECIMALS"
 
@@ -16,7 +16,8 @@ _HEADER = "p pcnf VARIABLES CLAUSES PROBABILITIES DECIMALS"
 def read_pcnf(text: str, file: str) -> Iterator[tuple[str, tuple[Node, ...]]]:
     """Yield worksheet statements, each as its keyword and its parts."""
     counts: list[int] = []
-    found, literals, start = [0, 0], list[Node](), Location(file, 1, 1)
+    found = {"clauses": 0, "probabilities": 0}
+    literals, start = list[Node](), Location(file, 1, 1)
     for number, line in enumerate(lines_of(text), 1):
         words = [
             Node("number", m[0], Location(file, number, m.start() + 1)) for m in re.finditer(r"\S+", line)
@@ -36,7 +37,7 @@ def read_pcnf(text: str, file: str) -> Iterator[tuple[str, tuple[Node, ...]]]:
         elif not counts:
             raise words[0].error("this comes before the header", f"start with: {_HEADER}")
         elif head == "a":
-            found[1] += 1
+            found["probabilities"] += 1
             yield "sentence", (_probability(words, counts[0]),)
         else:
             for word in words:
@@ -44,14 +45,14 @@ def read_pcnf(text: str, file: str) -> Iterator[tuple[str, tuple[Node, ...]]]:
                     atom = Node("name", f"x{abs(literal)}", word.location)
                     literals.append(atom if literal > 0 else Node("not", "", word.location, (atom,)))
                 else:
-                    found[0] += 1
+                    found["clauses"] += 1
                     yield "fact", (Node("or", "", (literals or [word])[0].location, tuple(literals)),)
                     literals = []
     if literals:
         raise literals[0].error("this clause has no 0 at its end", "add one; the file may be cut short")
     if not counts:
         raise InputError(start, "there is no header", f"start with: {_HEADER}")
-    for what, promised, count in zip(("clauses", "probabilities"), counts[1:], found, strict=True):
+    for (what, count), promised in zip(found.items(), counts[1:], strict=True):
         if promised != count:
             problem = f"the header promises {promised:,} {what}, and there are {count:,}"
             raise InputError(start, problem, "correct the header; or the file may be cut short")
@@ -66,11 +67,7 @@ def _whole(word: Node, least: int, most: int) -> int:
 
 
 def _probability(words: list[Node], variables: int) -> Node:
-    if (
-        len(words) != 3
-        or not re.fullmatch(DECIMAL, words[2].text)
-        or decimal(words[2].text, words[2].location) > 1
-    ):
+    if len(words) != 3 or not is_numeral(words[2].text) or decimal(words[2].text, words[2].location) > 1:
         raise words[0].error("this line gives no atom with a probability", "write, say: a 1 0.25")
-    place, atom = words[0].location, Node("name", f"x{_whole(words[1], 1, variables)}", words[1].location)
-    return Node("compare", "", place, (Node("P", "", place, (atom,)), Node("=", "=", place), words[2]))
+    atom = Node("name", f"x{_whole(words[1], 1, variables)}", words[1].location)
+    return stated_probability([atom], words[2], words[0].location)

@@ -7,14 +7,15 @@ from array import array
 from bisect import bisect_right
 from collections.abc import Sequence
 from fractions import Fraction
+from math import inf
 from typing import Any
-from unicodedata import normalize
 
 from exact.core.deadline import check_time
 from exact.core.errors import InputError, Location
-from exact.core.numbers import DECIMAL, decimal, integers
-from exact.logic.formulas import TRUTH_VALUES, Variable
+from exact.core.numbers import SIGNED_DECIMAL, decimal, integers
+from exact.logic.formulas import Variable
 from exact.logic.numeric import Numeric, numeral, ranges
+from exact.logic.syntax import plain
 
 EMPTY = ("", "?")
 NOT_AVAILABLE = ("na", "n/a", "nan", "null", "#n/a")
@@ -22,13 +23,19 @@ MAX_VALUES = 100_000
 # Past so many different cells, a column that is to be cut stops remembering them.
 REMEMBERED = 5000
 
-_NUMBER = re.compile(rf"[-+]?(?>{DECIMAL})")
 _THOUSANDS = re.compile(r"[-+]?[1-9][0-9]{0,2}[.,][0-9]{3}")
 _RANGE = re.compile(r"[<>≤≥]=? ?[0-9.]+|[0-9.]+ ?(?:\+|[-–] ?[0-9.]+|or \w+)")
 
 
-def _plain(cell: str) -> str:
+def _with_point(cell: str) -> str:
     return cell.replace(",", ".").replace("−", "-")
+
+
+def _nearest_float(number: Fraction) -> float:
+    try:
+        return float(number)
+    except OverflowError:
+        return inf if number > 0 else -inf
 
 
 def is_number(cell: str) -> bool:
@@ -37,7 +44,7 @@ def is_number(cell: str) -> bool:
     >>> is_number("-.7"), is_number("1,5"), is_number("5-12")
     (True, True, False)
     """
-    return bool(_NUMBER.fullmatch(_plain(cell)))
+    return bool(SIGNED_DECIMAL.fullmatch(_with_point(cell)))
 
 
 class Column(dict[str, int]):
@@ -47,19 +54,19 @@ class Column(dict[str, int]):
         self, name: str, marks: Sequence[str], cuts: Sequence[Fraction], file: str, lines: array[int]
     ) -> None:
         self.name, self.cuts, self.file, self.lines = name, cuts, file, lines
-        self.marks = {*EMPTY, *(mark.strip() for mark in marks)}
-        self.marked_numbers = {decimal(_plain(mark)) for mark in self.marks if is_number(mark)}
+        self.marks = {*EMPTY, *(plain(mark).strip() for mark in marks)}
+        self.marked_numbers = {decimal(_with_point(mark)) for mark in self.marks if is_number(mark)}
         self.cells: list[str] = []
         self.codes = array("i")
         self.notes: list[str] = []
-        self._landmarks = sorted(float(numeral(number)) for number in {*cuts, *self.marked_numbers})
+        self._landmarks = sorted(_nearest_float(number) for number in {*cuts, *self.marked_numbers})
         self._gaps: dict[int, int] = {}
         self._separators: set[str] = set()
         self._as_nan = dict.fromkeys([*self.marks, *NOT_AVAILABLE, *map(str.upper, NOT_AVAILABLE)], "nan")
 
     def __missing__(self, cell: str) -> int:
         self[cell] = code = len(self.cells)
-        self.cells.append(cell.strip())
+        self.cells.append(plain(cell).strip())
         return code
 
     def add(self, cells: Sequence[str]) -> None:
@@ -77,9 +84,9 @@ class Column(dict[str, int]):
         self._separators |= new
         if new or "_" in text or not text.isascii():
             return None
-        plain = list(map(_plain, cells)) if "," in text else cells
+        pointed = list(map(_with_point, cells)) if "," in text else cells
         try:
-            return np.fromiter(map(float, map(self._as_nan.get, plain, plain)), float)
+            return np.fromiter(map(float, map(self._as_nan.get, pointed, pointed)), float)
         except ValueError:
             return None
 
@@ -125,8 +132,10 @@ class Column(dict[str, int]):
                 positions = {code: bisect_right(self.cuts, number) for code, number in exact.items()}
             else:
                 rising = sorted(set(exact.values()))
-                rank = {number: i for i, number in enumerate(rising[::-1] if rising == [0, 1] else rising)}
-                values = TRUTH_VALUES if rising == [0, 1] else list(map(numeral, rising))
+                # A column of 0 and 1 is an atom, which has true first.
+                listed = rising[::-1] if rising == [0, 1] else rising
+                rank = {number: i for i, number in enumerate(listed)}
+                values = list(map(numeral, listed))
                 positions = {code: rank[number] for code, number in exact.items()}
             variable: Variable = Numeric(self.name, tuple(values))
         else:
@@ -144,9 +153,8 @@ class Column(dict[str, int]):
         exact = self._numbers(*self._split(), continental)
         for code, cell in enumerate(self.cells):
             if exact.get(code, -1) < 0:
-                problem = (
-                    f"the count in '{self.name}' is {'negative' if code in exact else 'missing'}: '{cell}'"
-                )
+                fault = "negative" if code in exact else "missing"
+                problem = f"the count in '{self.name}' is {fault}: '{cell}'"
                 raise self.error(code, problem, "give the row's number of cases, which may be 0")
         whole, denominator = integers(exact.values())
         fits = max(whole) * len(self.codes) < 2**63
@@ -184,7 +192,7 @@ class Column(dict[str, int]):
         for code, cell in numbers.items():
             check_time()
             try:
-                number = decimal(_plain(cell))
+                number = decimal(_with_point(cell))
             except InputError as error:
                 raise self.error(code, f"in the column '{self.name}', {error.problem}", error.fix) from None
             if number not in self.marked_numbers:
@@ -209,16 +217,16 @@ class Column(dict[str, int]):
         spellings: dict[str, str] = {}
         for code, cell in enumerate(self.cells):
             if cell in self.marks or (
-                self.marked_numbers and is_number(cell) and decimal(_plain(cell)) in self.marked_numbers
+                self.marked_numbers and is_number(cell) and decimal(_with_point(cell)) in self.marked_numbers
             ):
                 continue
             if cell.casefold() in NOT_AVAILABLE and not marks_given:
                 problem = f"'{cell}', in the text column '{self.name}', may be a value or mark a missing one"
                 raise self.error(code, problem, f'add `missing "{cell}"`, or `missing "?"` if it is a value')
-            other = spellings.setdefault(" ".join(normalize("NFC", cell).casefold().split()), cell)
-            if normalize("NFC", other) != normalize("NFC", cell):
+            other = spellings.setdefault(" ".join(cell.casefold().split()), cell)
+            if other != cell:
                 problem = f"'{cell}' and '{other}', in the column '{self.name}', differ only in letter case"
                 fix = "spell them alike if they are one value, and otherwise rename one"
                 raise self.error(code, f"{problem} or spaces", fix)
-            texts[code] = other
+            texts[code] = cell
         return texts

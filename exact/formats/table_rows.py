@@ -12,6 +12,8 @@ from itertools import chain, islice
 from exact.core.deadline import check_time
 from exact.core.errors import InputError, Location
 from exact.formats.table_columns import EMPTY, NOT_AVAILABLE, is_number
+from exact.logic.grid import MAX_VARIABLES
+from exact.logic.syntax import plain
 
 DELIMITERS = ",;\t|"
 SAMPLE_LINES, SAMPLE_CHARACTERS = 50, 5000
@@ -39,14 +41,18 @@ class Rows:
         ]
         if not filled:
             raise InputError(Location(file, 1, 1), "the table is empty", "give a header and some rows")
+        for line, row in filled:
+            if len(row) > MAX_VARIABLES:
+                fix = "keep the columns that matter, with one case on each line"
+                raise InputError(self.at(line), f"this row has over {MAX_VARIABLES:,} cells", fix)
         titles = _titles([row for _, row in filled], columns, has_header)
         self.titles = [line for line, _ in filled[:titles]]
         (self.line, first), below = filled[titles], [row for _, row in filled[titles + 1 :]]
-        self.names = list(columns) or _trimmed(first)
+        self.names = list(map(plain, columns or _trimmed(first)))
         if columns and not has_header and _is_header(first, below, columns):
             has_header = True
         elif not columns and not has_header:
-            self._require_header(below)
+            self._require_header(first, below)
         self.header = first if has_header or not columns else []
         start = self.line + bool(self.header)
         self._sample = [(line, row) for line, row in self._sample if line >= start]
@@ -72,20 +78,20 @@ class Rows:
                 self.at(line), f"a quotation is unclosed, or a cell too long: {error}", fix
             ) from None
 
-    def _require_header(self, below: list[list[str]]) -> None:
+    def _require_header(self, first: list[str], below: list[list[str]]) -> None:
         if len(self.names) == 1 and 2 * sum(len(_trimmed(row)) > 1 for row in below) > len(below):
             problem = (
                 f"'{self.names[0][:60]}' is one cell, and the rows below have more: a title, not a header"
             )
             fix = "delete any title or comment above the header; if there is only one column, quote its cells"
             raise InputError(self.at(self.line), problem, fix)
-        words = [(i, cell) for i, cell in enumerate(self.names) if _is_word(cell)]
+        words = [(i, cell) for i, cell in enumerate(first) if _is_word(cell)]
         recurs = all(any(row[i : i + 1] == [cell] for row in below) for i, cell in words)
         # A lone column may well be named after one of its values.
         if not words or (recurs and len(self.names) > 1):
-            problem = "the first row looks like a case, not a header" + ": its words recur below" * bool(
-                words
-            )
+            problem = "the first row looks like a case, not a header"
+            if words:
+                problem += ": its words recur below"
             fix = "name the columns, with `columns NAME ...`, or add a header; a header is given only once"
             raise InputError(self.at(self.line), problem, fix)
 
@@ -172,9 +178,8 @@ def _is_header(first: list[str], below: list[list[str]], names: Sequence[str]) -
     columns = list(zip(first, *(row for row in below if len(row) >= len(names)), strict=False))
     if any(top in cells for top, *cells in columns if top):
         return False
-    if 2 * sum(cell.casefold() == name.casefold() for cell, name in zip(first, names, strict=False)) > len(
-        names
-    ):
+    matches = sum(cell.casefold() == name.casefold() for cell, name in zip(first, names, strict=False))
+    if 2 * matches > len(names):
         return True
     tops = [top for top, *cells in columns if any(map(is_number, cells)) and not any(map(_is_word, cells))]
     return bool(tops) and all(map(_is_word, tops))

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator, Sequence
 from fractions import Fraction
 
-from exact.core.errors import Location
+from exact.core.errors import InputError, Location
 from exact.core.numbers import require_summable, written
 from exact.logic.formulas import (
     About,
@@ -35,7 +35,7 @@ def parse_assertion(parser: Parser) -> Node:
     if names_individual(parser):
         parser.take()
         # In `zoo:pingu: P(...)` the first colon is part of the name.
-        if [token.kind for token in parser.tokens[parser.position + 2 :][:1]] == [":"]:
+        if parser.ahead(2).kind == ":":
             head = parser.prefixed(head)
         parser.expect(":", fix="write, say: tweety: P(bird) >= 0.8")
         return Node("about", head.text, head.location, (parser.expression(),))
@@ -71,29 +71,34 @@ def parse_rows(parser: Parser, fix: str = "write, say: hull (1/2, 1/2), (0, 1)")
     return parser.listed(row) or [row()]
 
 
+def _group(parser: Parser) -> list[Node]:
+    if not parser.accept("("):
+        return [parser.name("a variable")]
+    names = parser.listed(lambda: parser.name("a variable"), until=")") or [parser.name("a variable")]
+    parser.expect(")", fix="close the group")
+    return names
+
+
 def _groups(parser: Parser) -> list[Node]:
     groups: list[Node] = []
     while not groups or parser.accept(","):
         start = parser.next
-        if parser.accept("("):
-            names = parser.listed(lambda: parser.name("a variable"), until=")") or [parser.name("a variable")]
-            parser.expect(")", fix="close the group")
-        else:
-            names = [parser.name("a variable")]
+        names = _group(parser)
         groups.append(Node("group", "", start.location, tuple(names)))
     if len(groups) < 2:
         raise parser.unexpected("','", "list two or more, as in: independent a, b   or: independent (a b), c")
     if parser.accept("given", "|"):
-        opened = parser.at("(") and all(
-            t.kind in ("name", ",", "(", ")", "end") for t in parser.tokens[parser.position :]
-        )
-        parser.position += opened
-        given = parser.listed(lambda: parser.take() if opened else parser.expression(), until=")") or [
-            parser.expression()
-        ]
-        parser.position += opened and parser.at(")")
+        given = _conditions(parser)
         groups.append(Node("given", "", given[0].location, tuple(given)))
     return groups
+
+
+def _conditions(parser: Parser) -> list[Node]:
+    """Read events and variables; or a group of variables in brackets, as in `given (c d)`."""
+    rest = parser.tokens[parser.position :]
+    if parser.at("(") and all(token.kind in ("name", ",", "(", ")", "end") for token in rest):
+        return _group(parser)
+    return parser.listed(parser.expression, until=")") or [parser.expression()]
 
 
 def read_assertions(meaning: Meaning, nodes: Iterable[Node]) -> Iterator[Assertion]:
@@ -149,15 +154,11 @@ def _focal(meaning: Meaning, node: Node) -> Focal:
 
 def _belief_function(focal: Sequence[Focal], total: Fraction) -> Masses:
     if total != 1:
-        fix = f"give the rest to the whole space: mass true = {written(1 - total)}"
-        excess = (
-            f"take {written(total - 1)} off them; or, to start a second belief function, leave a blank line"
-        )
-        place = Node("mass", "", focal[0].location or Location("<text>"))
-        raise place.error(
-            f"these masses sum to {written(total)}, not 1",
-            fix if where_negative(1 - total) is None else excess,
-        )
+        if where_negative(1 - total) is None:
+            fix = f"give the rest to the whole space: mass true = {written(1 - total)}"
+        else:
+            fix = f"take {written(total - 1)} off them; or, to start a second belief function, leave a blank line"
+        raise InputError(focal[0].location, f"these masses sum to {written(total)}, not 1", fix)
     return Masses(tuple(focal))
 
 

@@ -70,6 +70,11 @@ def takes(variable: Variable, values: Iterable[str]) -> Event:
     return Event("in", (), variable, chosen)
 
 
+def alternatives(variable: Variable) -> list[Event]:
+    """Return, for each of a variable's values, the event that it takes that one."""
+    return [takes(variable, [value]) for value in variable.values]
+
+
 def negation(event: Event) -> Event:
     return event.parts[0] if event.connective == "not" else Event("not", (event,))
 
@@ -110,6 +115,11 @@ def restricted(word: str, role: Role, filler: Event, count: int = 1) -> Event:
     if word == "exactly":
         return joined("and", (enough, negation(too_many)))
     return negation(too_many) if word == "max" else enough
+
+
+def counts_neighbours(word: str, count: int) -> bool:
+    """Tell whether a restriction depends on more than whether there is a neighbour."""
+    return count >= (1 if word in ("max", "exactly") else 2)
 
 
 def restriction_of(event: Event) -> tuple[int, Role, Event]:

@@ -5,10 +5,9 @@ from __future__ import annotations
 from collections.abc import Container, Mapping
 from fractions import Fraction
 from functools import reduce
-from typing import NamedTuple
 
 from exact.core.errors import InputError, some_of, suggestion
-from exact.core.numbers import MAX_BITS, decimal, require_summable, too_long, written
+from exact.core.numbers import decimal, written
 from exact.logic.formulas import (
     FALSE,
     MIRROR,
@@ -19,6 +18,8 @@ from exact.logic.formulas import (
     Role,
     Sentence,
     Variable,
+    alternatives,
+    counts_neighbours,
     gathered,
     indicator,
     joined,
@@ -28,69 +29,16 @@ from exact.logic.formulas import (
     takes,
 )
 from exact.logic.grid import Grid
-from exact.logic.numeric import Numeric, numeral, side
+from exact.logic.linear import MAX_SIZE, Linear, added, compared, multiplied, not_linear, raised, reciprocal
+from exact.logic.numeric import Numeric, respelt, side
 from exact.logic.ontology import CONSTANTS, EMPTY, MAX_COUNT
 from exact.logic.parameters import Parameter, Varying, parameters_of
-from exact.logic.syntax import LEAVES, MAX_DEPTH, Node, is_numeral
+from exact.logic.syntax import CONNECTIVES, LEAVES, MAX_DEPTH, Node, comparisons
 from exact.logic.writing import name_text, value_text
 
-MAX_SIZE = 200_000
 MAX_EXPONENT = 100
 MAX_FACTORS = 1000
 _ARITHMETIC = ("number", "percent", "minus", "sum", "product", "power")
-CONNECTIVES = ("not", "and", "or", "xor", "->", "<->")
-
-
-class _Linear(NamedTuple):
-    """A gamble, or inside a sentence the expectation of one. A number has no condition."""
-
-    gamble: Gamble
-    given: Event | None = None
-
-    @property
-    def constant(self) -> Fraction | None:
-        if self.given is not None or any(event != TRUE for _, event in self.gamble):
-            return None
-        return self.gamble[0][0] if self.gamble else Fraction(0)
-
-    def times(self, factor: Fraction | int) -> _Linear:
-        return _Linear(gathered((factor * c, event) for c, event in self.gamble), self.given)
-
-
-def _number(value: Fraction) -> _Linear:
-    return _Linear(gathered([(value, TRUE)]))
-
-
-class NotLinear(InputError):
-    """Where a sentence may be polynomial, this is caught."""
-
-
-def _not_linear(node: Node, what: str) -> InputError:
-    return NotLinear(
-        node.location,
-        f"{what} is not linear, and here a sentence must be",
-        "compare sums of probabilities that share one condition, and join sentences only with 'and'",
-    )
-
-
-def exponent(meaning: Meaning, node: Node) -> int:
-    value = meaning.number(node)
-    if value.denominator != 1 or abs(value) > MAX_EXPONENT:
-        raise node.error(f"this is no whole number up to {MAX_EXPONENT}", "write a power such as P(a)^2")
-    return int(value)
-
-
-def _sum(terms: list[_Linear], node: Node) -> _Linear:
-    conditions = {term.given for term in terms} - {None}
-    if len(conditions) > 1:
-        raise _not_linear(node, "a sentence that mixes different conditions")
-    require_summable((c for term in terms for c, _ in term.gamble), node.location)
-    if len(terms) > 8 and any(isinstance(c, Varying) for term in terms for c, _ in term.gamble):
-        # By halves, so that a function that grows too long is refused before it takes long to add.
-        terms = [
-            _short(_sum(half, node), node) for half in (terms[: len(terms) // 2], terms[len(terms) // 2 :])
-        ]
-    return _Linear(gathered(t for term in terms for t in term.gamble), next(iter(conditions), None))
 
 
 def _limited(event: Event, node: Node) -> Event:
@@ -159,15 +107,8 @@ class Meaning:
 
     def _range(self, node: Node) -> Event | None:
         """Read a comparison of a numeric column with numbers, such as `40 <= age < 60`."""
-        if node.kind == "in" and node.parts[1].kind == "interval":
-            subject, interval = node.parts
-            signs = ("<=" if bracket in "[]" else "<" for bracket in interval.text)
-            tests = list(zip((interval.parts[0], subject), signs, (subject, interval.parts[1]), strict=True))
-        elif node.kind == "compare" and all(part.kind[0] in "<>" for part in node.parts[1::2]):
-            tests = list(
-                zip(node.parts[::2], (x.kind for x in node.parts[1::2]), node.parts[2::2], strict=False)
-            )
-        else:
+        tests = comparisons(node)
+        if not tests or any(relation in ("=", "!=") for _, relation, _ in tests):
             return None
         events = []
         for left, relation, right in tests:
@@ -175,12 +116,16 @@ class Meaning:
                 left, relation, right = right, MIRROR[relation], left
             if left.kind not in ("name", "text") or not isinstance(variable := self.variable(left), Numeric):
                 return None
-            number = self.number(right)
-            sides = {value: side(value, number) for value in variable.values}
-            for value in (x for x, signs in sides.items() if signs & set(relation) and signs - set(relation)):
-                fix = f"compare it by < or >= with a number at which it is cut, or add one: cut {left.text} at ..."
-                raise right.error(f"the range {value} of '{left.text}' lies on both sides of this", fix)
-            inside = [value for value, signs in sides.items() if signs <= set(relation)]
+            number, inside = self.number(right), []
+            for value in variable.values:
+                signs = side(value, number)
+                if signs <= set(relation):
+                    inside.append(value)
+                elif signs & set(relation):
+                    raise right.error(
+                        f"the range {value} of '{left.text}' lies on both sides of this",
+                        f"compare it by < or >= with a number at which it is cut, or add one: cut {left.text} at ...",
+                    )
             events.append(takes(variable, inside) if inside else FALSE)
         return joined("and", events)
 
@@ -203,7 +148,7 @@ class Meaning:
             raise named.error(f"unknown role '{role.name}'", fix)
         if count > MAX_COUNT:
             raise counted[0].error(f"this count is over {MAX_COUNT:,}", "use a smaller one")
-        if counted and count > (node.text == "min") and not ontology.countable(role):
+        if counts_neighbours(node.text, count) and not ontology.countable(role):
             raise node.error(
                 f"counting along '{role.name}' is undecidable, since it includes a transitive role",
                 "use 'some' or 'only', or count along another role",
@@ -269,8 +214,8 @@ class Meaning:
             return "1" if node.kind == "true" else "0"
         if not _is_value(node):
             raise node.error(f"expected a value of '{variable.name}'", 'quote a value such as "Asy/Patch"')
-        if isinstance(variable, Numeric) and is_numeral(node.text.removeprefix("-")):
-            node = node._replace(text=numeral(decimal(node.text, node.location)))
+        if isinstance(variable, Numeric):
+            node = node._replace(text=respelt(node.text, node.location))
         if node.text not in self.grid.positions[self.grid.axes[variable.name]]:
             values = f"its values are {some_of(variable.values)}"
             fix = f"declare it: variable {variable.name}: {node.text} ..." if variable.is_atom else values
@@ -304,6 +249,12 @@ class Meaning:
             raise node.error("expected a number here", "write one such as 0.1, 1/10 or 10%")
         return value
 
+    def exponent(self, node: Node) -> int:
+        value = self.number(node)
+        if value.denominator != 1 or abs(value) > MAX_EXPONENT:
+            raise node.error(f"this is no whole number up to {MAX_EXPONENT}", "write a power such as P(a)^2")
+        return int(value)
+
     def expectation(self, node: Node) -> tuple[Gamble, Event]:
         """Return the gamble and the condition of `P(...)`, `E(...)`, or a linear sum of them."""
         linear = self._linear(node, in_sentence=True)
@@ -311,12 +262,12 @@ class Meaning:
             raise node.error("there is no probability here", "write P(event) or E(gamble)")
         return linear.gamble, linear.given
 
-    def linear(self, node: Node) -> _Linear:
+    def linear(self, node: Node) -> Linear:
         """Read a number, or a linear sum of probabilities. A number that varies is read as its own expectation."""
         linear = self._linear(node, in_sentence=True)
         return linear._replace(given=TRUE) if isinstance(linear.constant, Varying) else linear
 
-    def _linear(self, node: Node, in_sentence: bool) -> _Linear:
+    def _linear(self, node: Node, in_sentence: bool) -> Linear:
         if node.kind in _ARITHMETIC:
             return self._arithmetic(node, in_sentence)
         if node.kind == "row":
@@ -324,8 +275,8 @@ class Meaning:
             if in_sentence or len(variables) != 1 or len(node.parts) != len(variables[0].values):
                 fix = "with one variable, a gamble may list a number for each of its values; write decimals with a point"
                 raise node.error(f"a row of {len(node.parts)} numbers means nothing here", fix)
-            cells = (takes(variables[0], [value]) for value in variables[0].values)
-            return _Linear(gathered(zip(map(self.number, node.parts), cells, strict=True)))
+            cells = alternatives(variables[0])
+            return Linear(gathered(zip(map(self.number, node.parts), cells, strict=True)))
         if node.kind in ("P", "E"):
             if not in_sentence:
                 raise node.error(
@@ -333,10 +284,10 @@ class Meaning:
                 )
             first = node.parts[0]
             gamble = indicator(self.event(first)) if node.kind == "P" else self.gamble(first)
-            return _Linear(gamble, self.event(node.parts[1]) if node.parts[1:] else TRUE)
+            return Linear(gamble, self.event(node.parts[1]) if node.parts[1:] else TRUE)
         defined = self.definitions.get(node.text) if node.kind == "name" else None
         if isinstance(defined, tuple) or node.kind == "indicator":
-            linear = _Linear(defined if isinstance(defined, tuple) else indicator(self.event(node.parts[0])))
+            linear = Linear(defined if isinstance(defined, tuple) else indicator(self.event(node.parts[0])))
             if in_sentence and linear.constant is None:
                 raise node.error("a gamble has no value until the world is known", "put it inside E(...)")
             return linear
@@ -345,28 +296,11 @@ class Meaning:
         fix = "write P(event) for its probability" if in_sentence else "write [event] for its indicator"
         raise node.error("expected a number here, not an event or a variable", fix)
 
-    def _arithmetic(self, node: Node, in_sentence: bool) -> _Linear:
+    def _arithmetic(self, node: Node, in_sentence: bool) -> Linear:
         if node.kind == "number":
-            return _number(decimal(node.text, node.location))
+            return Linear.of(decimal(node.text, node.location))
         if node.kind == "power":
-            base, count, power = (
-                self._linear(node.parts[0], in_sentence),
-                exponent(self, node.parts[2]),
-                _number(Fraction(1)),
-            )
-            if base.constant is None and in_sentence:
-                raise _not_linear(node.parts[1], "a power of a probability")
-            if count < 0:
-                self._require_divisor(base, node.parts[1])
-            if type(value := base.constant) is Fraction and value:
-                if (max(abs(value.numerator), value.denominator).bit_length() - 1) * abs(count) > MAX_BITS:
-                    raise too_long(node.location)
-                return _number(value**count)
-            for _ in range(abs(count)):
-                power = _short(
-                    _product(power, node.parts[1]._replace(kind="*/"[count < 0]), base, in_sentence), node
-                )
-            return power
+            return self._power(node, in_sentence)
         if node.kind == "product" and len(node.parts[::2]) > MAX_FACTORS:
             raise node.error(f"this product has over {MAX_FACTORS:,} factors", "simplify it")
         result, *rest = (self._linear(part, in_sentence) for part in node.parts[::2])
@@ -375,35 +309,39 @@ class Meaning:
         pairs = zip(node.parts[1::2], rest, strict=True)
         if node.kind == "sum":
             terms = [term if sign.kind == "+" else term.times(-1) for sign, term in pairs]
-            return _short(_sum([result, *terms], node), node)
-        for operator, factor in pairs:
-            if operator.kind == "/":
-                self._require_divisor(factor, operator)
-            result = _short(_product(result, operator, factor, in_sentence), operator)
+            return added([result, *terms], node)
+        for operator, operand in pairs:
+            factor = operand if operator.kind == "*" else self._reciprocal(operand, operator, in_sentence)
+            result = multiplied(result, factor, operator, in_sentence)
         return result
 
-    def _require_divisor(self, divisor: _Linear, node: Node) -> None:
+    def _power(self, node: Node, in_sentence: bool) -> Linear:
+        base, caret = self._linear(node.parts[0], in_sentence), node.parts[1]
+        count = self.exponent(node.parts[2])
+        if base.constant is None and in_sentence:
+            raise not_linear(caret, "a power of a probability")
+        if count < 0:
+            base = self._reciprocal(base, caret, in_sentence)
+        return raised(base, abs(count), node)
+
+    def _reciprocal(self, divisor: Linear, node: Node, in_sentence: bool) -> Linear:
         value = divisor.constant
         if isinstance(value, Varying) and not self.poles and (values := value.where("=")):
             raise node.error(f"this divides by zero at {values}", "leave that out of the parameter's range")
+        return reciprocal(divisor, node, in_sentence)
 
     def sentence(self, node: Node) -> Sentence:
         assessments = self._assessments(node)
         sentence = Sentence(tuple(assessments), node.location)
-        sides = node.parts[::2] if node.kind == "compare" else node.parts[:1]
-        if (
-            node.kind not in ("and", "presupposing")
-            and sum(map(_mentions_probability, sides)) == sum(side.kind in ("P", "E") for side in sides) == 1
-        ):
+        if _is_one_conditional(node):
             return sentence
-        # Only one conditional compared with numbers may have an impossible condition.
         presupposed = (probability(condition, ">", 0) for condition in sentence.conditions)
         unstated = [assessment for assessment in presupposed if assessment not in assessments]
         return Sentence((*assessments, *unstated), node.location, len(unstated))
 
     def _assessments(self, node: Node) -> list[Assessment]:
         if node.kind == "presupposing" and not _mentions_probability(node):
-            raise _not_linear(node, "a comparison of numbers")
+            raise not_linear(node, "a comparison of numbers")
         if not _mentions_probability(node):
             raise node.error(
                 "this is not a sentence about probabilities",
@@ -412,7 +350,7 @@ class Meaning:
         if node.kind in ("and", "presupposing"):
             return [assessment for part in node.parts for assessment in self._assessments(part)]
         if node.kind in CONNECTIVES:
-            raise _not_linear(node, f"'{node.kind}' on sentences")
+            raise not_linear(node, f"'{node.kind}' on sentences")
         if node.kind == "in" and node.parts[1].kind == "interval":
             return self._interval(*node.parts)
         if node.kind != "compare":
@@ -426,7 +364,7 @@ class Meaning:
             if low is not None and high is not None and _above(low, high):
                 raise _reversed(low, high, node, "exchange them")
         return [
-            _compared(left, operator.kind, right, operator)
+            compared(left, operator.kind, right, operator)
             for left, operator, right in zip(sides, node.parts[1::2], sides[1:], strict=False)
         ]
 
@@ -437,8 +375,8 @@ class Meaning:
         if low.constant is not None and high.constant is not None:
             require_ordered(low.constant, high.constant, interval)
         return [
-            _compared(middle, ">=" if opening == "[" else ">", low, interval),
-            _compared(middle, "<=" if closing == "]" else "<", high, interval),
+            compared(middle, ">=" if opening == "[" else ">", low, interval),
+            compared(middle, "<=" if closing == "]" else "<", high, interval),
         ]
 
 
@@ -472,46 +410,14 @@ def _is_value(node: Node) -> bool:
     return node.kind in LEAVES or (node.kind == "minus" and node.parts[0].kind == "number")
 
 
+def _is_one_conditional(node: Node) -> bool:
+    """Only one conditional compared with numbers may have an impossible condition."""
+    if node.kind in ("and", "presupposing"):
+        return False
+    sides = node.parts[::2] if node.kind == "compare" else node.parts[:1]
+    quantities = list(filter(_mentions_probability, sides))
+    return len(quantities) == 1 and quantities[0].kind in ("P", "E")
+
+
 def _mentions_probability(node: Node) -> bool:
     return node.kind in ("P", "E") or any(map(_mentions_probability, node.parts))
-
-
-def _short(linear: _Linear, node: Node) -> _Linear:
-    for c, _ in linear.gamble:
-        if type(c) is not Fraction and isinstance(c, Varying):
-            if c.too_long:
-                raise node.error("multiplied out, this function of the parameters is too long", "simplify it")
-        elif max(abs(c.numerator), c.denominator).bit_length() > MAX_BITS:
-            raise too_long(node.location)
-    if sum(event.size for _, event in linear.gamble) > MAX_SIZE:
-        raise node.error(f"written out, this gamble has over {MAX_SIZE:,} parts", "simplify it")
-    return linear
-
-
-def _product(left: _Linear, operator: Node, right: _Linear, in_sentence: bool) -> _Linear:
-    if operator.kind == "/":
-        if right.constant is None and in_sentence:
-            raise _not_linear(operator, "a ratio of probabilities")
-        if not right.constant:
-            raise operator.error("this divides by zero, or by what may be zero", "divide by another number")
-        return left.times(1 / right.constant)
-    if right.constant is not None:
-        return left.times(right.constant)
-    if left.constant is not None:
-        return right.times(left.constant)
-    if in_sentence:
-        raise _not_linear(operator, "a product of probabilities")
-    if len(left.gamble) * len(right.gamble) > MAX_SIZE // 10:
-        raise operator.error("multiplied out, this gamble has too many terms", "simplify it")
-    return _Linear(gathered((c * d, joined("and", (a, b))) for c, a in left.gamble for d, b in right.gamble))
-
-
-def _compared(left: _Linear, relation: str, right: _Linear, node: Node) -> Assessment:
-    if relation == "!=":
-        raise _not_linear(node, "'!=' between probabilities")
-    if left.constant is not None and right.constant is None:
-        left, relation, right = right, MIRROR[relation], left
-    if right.constant is not None:
-        return Assessment(left.gamble, left.given or TRUE, relation, right.constant)
-    difference = _sum([left, right.times(-1)], node)
-    return Assessment(difference.gamble, difference.given or TRUE, relation, Fraction(0))

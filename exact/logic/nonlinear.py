@@ -15,14 +15,15 @@ from exact.logic.formulas import (
     Independence,
     Polynomial,
     Sentence,
+    alternatives,
     indicator,
     joined,
-    takes,
 )
 from exact.logic.grid import Grid
-from exact.logic.meaning import CONNECTIVES, Meaning, NotLinear, exponent
+from exact.logic.linear import NotLinear
+from exact.logic.meaning import Meaning
 from exact.logic.polynomials import ZERO, Term, constant
-from exact.logic.syntax import MAX_DEPTH, Node
+from exact.logic.syntax import CONNECTIVES, MAX_DEPTH, Node, comparisons
 
 MAX_TERMS = 100_000
 MAX_EQUATIONS = 5000
@@ -72,13 +73,7 @@ def _formula(meaning: Meaning, node: Node) -> Term:
         if node.kind in ("and", "or", "not"):
             return Term(node.kind, parts)
         return reduce(lambda right, left: Term(node.kind, (left, right)), parts[::-1])
-    if node.kind == "in" and node.parts[1].kind == "interval":
-        subject, interval = node.parts
-        low, high = ("<=" if bracket in "[]" else "<" for bracket in interval.text)
-        tests = [(subject, low.replace("<", ">"), interval.parts[0]), (subject, high, interval.parts[1])]
-    elif node.kind == "compare":
-        tests = list(zip(node.parts[::2], (x.kind for x in node.parts[1::2]), node.parts[2::2], strict=False))
-    else:
+    if not (tests := comparisons(node)):
         raise node.error("this part of the sentence compares nothing", "write one such as P(a) >= 0.5")
     parts = tuple(
         Term(sign, (_quantity(meaning, left), _quantity(meaning, right))) for left, sign, right in tests
@@ -99,7 +94,8 @@ def _quantity(meaning: Meaning, node: Node) -> Term:
     if node.kind in ("minus", "percent"):
         return _times(constant(-1), first) if node.kind == "minus" else Term("/", (first, constant(100)))
     if node.kind == "power":
-        count = exponent(meaning, node.parts[2])
+        count = meaning.exponent(node.parts[2])
+        # Even a zeroth power presupposes its base's conditions.
         power = Term("*", (first,) * abs(count)) if count else Term("+", (_times(ZERO, first), constant(1)))
         return _limited(power if count >= 0 else Term("/", (constant(1), power)), node)
     pairs = list(zip(node.parts[1::2], rest, strict=True))
@@ -145,14 +141,14 @@ def _equations(line: Independence, grid: Grid) -> Iterator[Term]:
 
     def basis(names: Sequence[str]) -> list[Event]:
         variables = (grid.variables[grid.axes[name]] for name in names)
-        options = ([TRUE, *(takes(variable, [x]) for x in variable.values[:-1])] for variable in variables)
+        options = ([TRUE, *alternatives(variable)[:-1]] for variable in variables)
         return [joined("and", chosen) for chosen in product(*options)][1:]
 
     def chance(*events: Event) -> Term:
         return expected(indicator(joined("and", events)))
 
     given = (grid.variables[grid.axes[name]] for name in line.given)
-    for cell in product(*([takes(variable, [x]) for x in variable.values] for variable in given)):
+    for cell in product(*map(alternatives, given)):
         within, earlier = joined("and", (*cell, line.within)), line.groups[0]
         for group in line.groups[1:]:
             for first, second in product(basis(earlier), basis(group)):

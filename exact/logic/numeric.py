@@ -7,8 +7,10 @@ from decimal import Context, Decimal
 from fractions import Fraction
 from itertools import pairwise
 
-from exact.core.numbers import MAX_DIGITS, written
+from exact.core.errors import Location
+from exact.core.numbers import MAX_DIGITS, decimal, written
 from exact.logic.formulas import Variable
+from exact.logic.syntax import is_numeral
 
 
 class Numeric(Variable):
@@ -21,8 +23,14 @@ def numeral(number: Fraction) -> str:
     >>> numeral(Fraction("1.0")), numeral(Fraction("-.70")), numeral(Fraction(1, 3))
     ('1', '-0.7', '1/3')
     """
-    decimal = Context(3 * MAX_DIGITS).divide(number.numerator, number.denominator) if _ends(number) else None
-    return written(number) if decimal is None else format(decimal, "f")
+    if not _terminates(number):
+        return written(number)
+    return format(Context(3 * MAX_DIGITS).divide(number.numerator, number.denominator), "f")
+
+
+def respelt(value: str, location: Location | None) -> str:
+    """Return a value as a numeric column spells it, if it is a number."""
+    return numeral(decimal(value, location)) if is_numeral(value.removeprefix("-")) else value
 
 
 def _number(text: str) -> Fraction:
@@ -31,7 +39,7 @@ def _number(text: str) -> Fraction:
     return Fraction(Decimal(numerator)) / Fraction(Decimal(denominator or 1))
 
 
-def _ends(number: Fraction) -> bool:
+def _terminates(number: Fraction) -> bool:
     return pow(10, number.denominator.bit_length(), number.denominator) == 0
 
 
@@ -54,10 +62,13 @@ def side(value: str, number: Fraction) -> set[str]:
     elif ".." in value:
         low, high = map(_number, value.split(".."))
     else:
-        return {"=><"[(_number(value) > number) - (_number(value) < number)]}
-    below, above = low is None or low < number, high is None or high > number
-    return {
-        sign
-        for sign, can in zip("<=>", (below, above and (below or low == number), above), strict=True)
-        if can
-    }
+        point = _number(value)
+        return {"<" if point < number else ">" if point > number else "="}
+    signs = set()
+    if low is None or low < number:
+        signs.add("<")
+    if high is None or high > number:
+        signs.add(">")
+        if low is None or low <= number:
+            signs.add("=")
+    return signs

@@ -24,7 +24,8 @@ class Parameter(NamedTuple):
     high_open: bool = False
 
     def __str__(self) -> str:
-        return f"{self.name} in {'[('[self.low_open]}{written(self.low)}, {written(self.high)}{'])'[self.high_open]}"
+        opening, closing = "(" if self.low_open else "[", ")" if self.high_open else "]"
+        return f"{self.name} in {opening}{written(self.low)}, {written(self.high)}{closing}"
 
 
 class NeedsNumber(InputError):

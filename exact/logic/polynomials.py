@@ -16,6 +16,15 @@ COMPARISONS: dict[str, Callable[[Any, Any], Any]] = {
     ">=": operator.ge,
     ">": operator.gt,
 }
+_FOLDS: dict[str, Callable[[Any], Any]] = {"+": sum, "*": prod, "and": all, "or": any}
+_OPERATIONS: dict[str, Callable[..., Any]] = {
+    **COMPARISONS,
+    "/": operator.truediv,
+    "not": operator.not_,
+    "->": operator.le,
+    "<->": operator.eq,
+    "xor": operator.ne,
+}
 
 
 class Term(NamedTuple):
@@ -49,14 +58,4 @@ def value_of(term: Term, leaf: Callable[[Term], Fraction]) -> Any:
     if term.value is not None:
         return term.value if term.operator == "number" else leaf(term)
     parts = [value_of(part, leaf) for part in term.parts]
-    if term.operator in ("+", "*", "and", "or"):
-        folds: dict[str, Any] = {"+": sum, "*": prod, "and": all, "or": any}
-        return folds[term.operator](parts)
-    others: dict[str, Any] = {
-        "/": operator.truediv,
-        "not": operator.not_,
-        "->": operator.le,
-        "<->": operator.eq,
-        "xor": operator.ne,
-    }
-    return (COMPARISONS | others)[term.operator](*parts)
+    return _FOLDS[term.operator](parts) if term.operator in _FOLDS else _OPERATIONS[term.operator](*parts)

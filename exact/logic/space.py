@@ -13,7 +13,7 @@ from exact.logic.grid import MAX_VARIABLES, Grid
 from exact.logic.meaning import Meaning
 from exact.logic.nonlinear import read_sentence
 from exact.logic.ontology import CONSTANTS, EMPTY, Fact, Ontology
-from exact.logic.syntax import Node, Parser, is_name, parse
+from exact.logic.syntax import Node, Parser, is_name, parse, plain
 from exact.logic.writing import declarations
 
 T = TypeVar("T")
@@ -277,7 +277,7 @@ def _require_name(name: Node) -> None:
 
 
 def _node(text: str | int) -> Node:
-    return Node("text", str(text), Location("<text>"))
+    return Node("text", plain(str(text)), Location("<text>"))
 
 
 def listed_names(names: Names) -> tuple[str, ...]:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple, TypeVar
 from unicodedata import normalize
 
@@ -41,15 +41,18 @@ _TOKEN = re.compile(
 
 # Tabs, and the spaces that come with text pasted from a paper.
 _SPACE = re.compile("[\t\xa0\u2000-\u200a\u202f\u205f\u3000]")
+_PATH = re.compile(r'\s*(?:include|ontology|network|data)\s*["“]([^"“”]*)', re.IGNORECASE)
 _POINT = "write decimals with a point, as in 0.5"
 
 RELATIONS = ("<=", "<", "=", "!=", ">", ">=")
+CONNECTIVES = ("not", "and", "or", "xor", "->", "<->")
 _NOT, _COMPARE, _SIGN = 6, 7, 10
 _POWER = {"<->": 1, "->": 2, "or": 3, "xor": 4, "and": 5, "+": 8, "-": 8, "*": 9, "/": 9}
 _POWER |= dict.fromkeys(RELATIONS, _COMPARE)
 _OPERATORS = {"p": "P", "pr": "P", "e": "E"}
 LEAVES = ("name", "number", "text", "true", "false")
-_QUANTIFIERS = ("some", "only", "min", "max", "exactly", "value", "self")
+_QUANTIFIERS = ("some", "only", "min", "max", "exactly")
+_BEYOND_SHIQ = ("value", "self")
 AXIOMS = ("subclassof", "equivalentto", "disjointwith")
 # Words that may follow a count, and so are not its filler.
 _ENDINGS = ("that", "in", "for", "using", "expect", "printed", "as", *AXIOMS)
@@ -71,6 +74,26 @@ class Node(NamedTuple):
         return InputError(self.location, problem, fix)
 
 
+def comparisons(node: Node) -> list[tuple[Node, str, Node]]:
+    """Split a chain such as `0 < x <= 1`, or `x in (0, 1]`, into its comparisons. Other nodes have none."""
+    if node.kind == "in" and node.parts[1].kind == "interval":
+        subject, interval = node.parts
+        (low, high), (opening, closing) = interval.parts, tuple(interval.text)
+        return [
+            (subject, ">=" if opening == "[" else ">", low),
+            (subject, "<=" if closing == "]" else "<", high),
+        ]
+    if node.kind == "compare":
+        relations = (operator.kind for operator in node.parts[1::2])
+        return list(zip(node.parts[::2], relations, node.parts[2::2], strict=False))
+    return []
+
+
+def stated_probability(events: Sequence[Node], value: Node, place: Location) -> Node:
+    """Return the tree of `P(a) = x`, or with two events of `P(a | b) = x`."""
+    return Node("compare", "", place, (Node("P", "", place, tuple(events)), Node("=", "=", place), value))
+
+
 def lines_of(text: str) -> list[str]:
     """Split where an editor does, so that line numbers agree with it."""
     return re.split(r"\r\n|\r|\n", text)
@@ -86,10 +109,16 @@ def is_numeral(text: str) -> bool:
     return re.fullmatch(DECIMAL, text) is not None
 
 
-def _plain(line: str) -> str:
-    """Make each space a plain one. Join accents to their letters, but not in quotes, which must match other files."""
-    spaced = _SPACE.sub(" ", line)
-    return re.sub(r'(["“][^"“”]*["”])|[^"“]+', lambda run: run[1] or normalize("NFC", run[0]), spaced)
+def plain(text: str) -> str:
+    """Make each space a plain one, and join accents to their letters, so that names which look alike are alike."""
+    return normalize("NFC", _SPACE.sub(" ", text))
+
+
+def _plain_line(line: str) -> str:
+    """A path stays as it was typed, since a file system tells such names apart."""
+    if path := _PATH.match(line):
+        return plain(line[: path.start(1)]) + path[1] + plain(line[path.end(1) :])
+    return plain(line)
 
 
 def _tokens(line: str, file: str, number: int) -> Iterator[Node]:
@@ -100,7 +129,7 @@ def _tokens(line: str, file: str, number: int) -> Iterator[Node]:
         text, location = match[kind], Location(file, number, match.start() + 1)
         if kind == "stray" and text in '"“':
             raise InputError(location, "this quotation is never closed", 'add a " at its end')
-        if not text.isprintable():
+        if not (text.isprintable() or plain(text).isprintable()):
             raise InputError(location, f"there is an invisible character in '{text}'", "remove it")
         kind = "text" if kind == "iri" else kind
         yield Node(kind if kind in ("text", "number") else _KINDS.get(text.lower(), kind), text, location)
@@ -109,14 +138,14 @@ def _tokens(line: str, file: str, number: int) -> Iterator[Node]:
 
 def _with_products(tokens: list[Node]) -> Iterator[Node]:
     """Papers leave out the sign in 2P(a), 4[a] and P(a)P(b)."""
-    for previous, token, following in zip(
-        [tokens[-1], *tokens], tokens, [*tokens[1:], tokens[-1]], strict=False
-    ):
-        operator = following.kind == "(" and token.kind == "name" and token.text.lower() in _OPERATORS
-        if (operator and previous.kind in ("number", ")")) or (
-            token.kind == "[" and previous.kind == "number"
-        ):
-            yield Node("*", "*", token.location)
+    for position, token in enumerate(tokens):
+        previous = tokens[position - 1].kind
+        if previous in ("number", ")"):
+            call = (
+                token.kind == "name" and token.text.lower() in _OPERATORS and tokens[position + 1].kind == "("
+            )
+            if call or (previous, token.kind) == ("number", "["):
+                yield Node("*", "*", token.location)
         yield token
 
 
@@ -141,7 +170,7 @@ class Parser:
             raise InputError(
                 Location(file, number, 1), f"this line has over {MAX_LINE:,} characters", "split it up"
             )
-        self.line = _plain(line)
+        self.line = _plain_line(line)
         self.tokens = list(_with_products(list(_tokens(self.line, file, number))))
         self.position = 0
         self.depth = 0
@@ -150,9 +179,9 @@ class Parser:
     def next(self) -> Node:
         return self.tokens[self.position]
 
-    def ahead(self) -> Node:
-        """Return the token after the next."""
-        return self.tokens[min(self.position + 1, len(self.tokens) - 1)]
+    def ahead(self, steps: int = 1) -> Node:
+        """Return a token after the next."""
+        return self.tokens[min(self.position + steps, len(self.tokens) - 1)]
 
     def take(self) -> Node:
         token = self.next
@@ -285,11 +314,11 @@ class Parser:
 
     def _membership(self, left: Node, negated: bool) -> Node:
         self.position += 1 + negated
-        right = self._operand() if self.at("{") else self._interval()
+        right = self._operand() if self.at("{") else self.interval()
         node = Node("in", "", left.location, (left, right))
         return Node("not", "", left.location, (node,)) if negated else node
 
-    def _interval(self) -> Node:
+    def interval(self) -> Node:
         fix = "write an interval as [0.2, 0.5], with ( or ) at an open end, or values as {a, b}"
         opening = self.expect("[", "(", fix=fix)
         low = self.expression(_COMPARE)
@@ -330,7 +359,7 @@ class Parser:
         if kind == "name" and self.at("("):
             return self._operator(token)
         token = self.prefixed(token)
-        if kind in ("name", "text") and self.at(*_QUANTIFIERS):
+        if kind in ("name", "text") and self.at(*_QUANTIFIERS, *_BEYOND_SHIQ):
             return self._restriction(token._replace(kind="role"))
         if kind == "number" and self.accept("%"):
             return Node("percent", "", location, (token,))
@@ -347,12 +376,12 @@ class Parser:
 
     def _restriction(self, role: Node) -> Node:
         """Read the rest of `hasPart some Wing`, in Manchester syntax."""
-        if self.at("value", "self"):
+        if self.at(*_BEYOND_SHIQ):
             raise self.next.error(
                 f"'{self.next.text}' restrictions are outside the supported logic, SHIQ",
                 "use some, only, min, max or exactly, with a class",
             )
-        word = self.expect(*_QUANTIFIERS[:5], fix="write, say: hasPart some Wing").text.lower()
+        word = self.expect(*_QUANTIFIERS, fix="write, say: hasPart some Wing").text.lower()
         if word in ("some", "only"):
             return Node("restriction", word, role.location, (role, self.expression(_NOT)))
         if not re.fullmatch("[0-9]{1,9}", self.next.text):
@@ -374,12 +403,12 @@ class Parser:
             raise name.error(
                 f"'{name.text}' cannot be followed by '('", "write P(event) or E(gamble), and * for a product"
             )
-        opening = self.take()
-        parts = [self._events() if _OPERATORS[name.text.lower()] == "P" else self.expression()]
+        kind, opening = _OPERATORS[name.text.lower()], self.take()
+        parts = [self._events() if kind == "P" else self.expression()]
         if self.accept("|"):
             parts.append(self._events())
         self._closed(opening, ")")
-        return Node(_OPERATORS[name.text.lower()], "", name.location, tuple(parts))
+        return Node(kind, "", name.location, tuple(parts))
 
 
 def parse(text: str | Node) -> Node:

@@ -13,7 +13,6 @@ from exact.logic.formulas import (
     TRUE,
     About,
     Assertion,
-    Assessment,
     Default,
     Event,
     Gamble,
@@ -30,7 +29,7 @@ from exact.logic.parameters import Varying
 from exact.logic.polynomials import COMPARISONS, Term
 from exact.logic.syntax import is_name, is_numeral
 
-_POWER = {"<->": 1, "->": 2, "or": 3, "xor": 4, "and": 5, "=": 7, "+": 8, "*": 9, "/": 9}
+_POWER = {"<->": 1, "->": 2, "or": 3, "xor": 4, "and": 5, "not": 6, "=": 7, "+": 8, "*": 9, "/": 9}
 
 
 def value_text(value: str) -> str:
@@ -46,19 +45,15 @@ def event_text(event: Event, within: int = 0, constants: tuple[str, str] = ("fal
         return constants[event == TRUE]
     if event.connective == "min":
         count, role, filler = restriction_of(event)
-        subject, word = (
-            "inverse " * role.inverted + name_text(role.name),
-            "some" if count == 1 else f"min {count}",
-        )
-        text = f"{subject} {word} {event_text(filler, 6, constants)}"
+        subject = ("inverse " if role.inverted else "") + name_text(role.name)
+        word = "some" if count == 1 else f"min {count}"
+        text = f"{subject} {word} {event_text(filler, _POWER['not'], constants)}"
         return f"({text})" if within else text
     if event.connective == "not":
-        return f"not {event_text(event.parts[0], 6, constants)}"
+        return f"not {event_text(event.parts[0], _POWER['not'], constants)}"
     if event.connective == "in":
-        name, values = (
-            event.variable.name and name_text(event.variable.name),
-            ", ".join(map(value_text, event.values)),
-        )
+        name = event.variable.name and name_text(event.variable.name)
+        values = ", ".join(map(value_text, event.values))
         if event.variable.is_atom and event.values == ("1",):
             return name
         if len(event.values) == 1:
@@ -79,7 +74,9 @@ def _sum_text(gamble: Gamble, template: str) -> str:
         size, term = written(abs(coefficient)), template.format(event_text(event))
         term = size if event == TRUE else term if abs(coefficient) == 1 else f"{size}*{term}"
         text += (" - " if coefficient < 0 else " + ") + term
-    return text.removeprefix(" + ") if text.startswith(" + ") else "-" + text[3:] if text else "0"
+    if text.startswith(" - "):
+        return "-" + text.removeprefix(" - ")
+    return text.removeprefix(" + ") or "0"
 
 
 def gamble_text(gamble: Gamble) -> str:
@@ -93,28 +90,25 @@ def expectation_text(gamble: Gamble, given: Event) -> str:
     return f"E({gamble_text(gamble)}{bar})"
 
 
-def _subject(assessment: Assessment) -> str:
-    if assessment.given == TRUE and any(event != TRUE for _, event in assessment.gamble):
-        return _sum_text(assessment.gamble, "P({})")
-    return expectation_text(assessment.gamble, assessment.given)
+def _quantity_text(gamble: Gamble, given: Event) -> str:
+    if given == TRUE and any(event != TRUE for _, event in gamble):
+        return _sum_text(gamble, "P({})")
+    return expectation_text(gamble, given)
 
 
 def term_text(term: Term, within: int = 0) -> str:
     kind, parts = term.operator, term.parts
     if kind in ("number", "E"):
-        text = (
-            written(term.value)
-            if kind == "number"
-            else _subject(Assessment(term.value[0], term.value[1], "=", Fraction(0)))
-        )
-        single = (
-            term.value.denominator == 1 and term.value >= 0
-            if kind == "number"
-            else [c for c, _ in term.value[0]] == [1]
-        )
+        if kind == "number":
+            text, single = written(term.value), term.value.denominator == 1 and term.value >= 0
+        else:
+            gamble, given = term.value
+            text, single = _quantity_text(gamble, given), [c for c, _ in gamble] == [1]
         return text if single or within < _POWER["+"] else f"({text})"
-    if kind == "not" or not parts:
-        return f"not {term_text(parts[0], _POWER['='])}" if parts else "true" if kind == "and" else "false"
+    if kind == "not":
+        return f"not {term_text(parts[0], _POWER['='])}"
+    if not parts:
+        return "true" if kind == "and" else "false"
     power = _POWER["=" if kind in COMPARISONS else kind]
     text = (kind if kind in "*/" else f" {kind} ").join(term_text(part, power) for part in parts)
     return f"({text})" if power <= within else text
@@ -128,7 +122,7 @@ def sentence_text(sentence: Sentence | Polynomial) -> str:
     if isinstance(sentence, Polynomial):
         return term_text(sentence.formula)
     clauses = []
-    for subject, group in groupby(sentence.assessments, _subject):
+    for subject, group in groupby(sentence.assessments, lambda each: _quantity_text(each.gamble, each.given)):
         bounds = sorted(group, key=lambda assessment: assessment.relation[0] == "<")
         low, high = bounds[0], bounds[-1]
         if (
@@ -136,7 +130,8 @@ def sentence_text(sentence: Sentence | Polynomial) -> str:
             and low.relation[0] + high.relation[0] == "><"
             and _in_order(low.bound, high.bound)
         ):
-            opening, closing = "(["[low.relation == ">="], ")]"[high.relation == "<="]
+            opening = "[" if low.relation == ">=" else "("
+            closing = "]" if high.relation == "<=" else ")"
             clauses.append(f"{subject} in {opening}{written(low.bound)}, {written(high.bound)}{closing}")
         elif len(bounds) == 2 and low.relation[0] + high.relation[0] != "><":
             # A chain, since 'and' would presuppose the condition.

@@ -29,7 +29,10 @@ from exact.logic.syntax import Node, Parser
 
 SUFFIXES = {".bif": "network", ".csv": "data", ".tsv": "data"}
 KINDS = ("network", "data", "cut", "dependency")
-_OPTIONS = ("count", "columns", "header", "missing", "ignore", "order", "tree", "parents", "as")
+# The options that take one item, and those that take several.
+_SINGLE = ("count", "tree", "parents", "as")
+_LISTS = ("columns", "missing", "ignore", "order")
+_OPTIONS = (*_SINGLE, *_LISTS, "header")
 
 # A line's keyword, where it is, and its parts.
 Stated = tuple[str, Location, Sequence[Node]]
@@ -50,26 +53,23 @@ def _option(parser: Parser, allowed: Sequence[str]) -> Node:
     if not parser.at(*allowed):
         raise parser.unexpected("an option", suggestion(head.text, allowed, f"use: {', '.join(allowed)}"))
     word = parser.take().text.lower()
-    if word in ("count", "tree", "parents", "as"):
+    if word in (*_SINGLE, *_LISTS):
         items.append(item())
-    while word in ("columns", "missing", "ignore", "order") and not (
-        items and (parser.done or parser.at(*allowed))
-    ):
-        items.append(item())
+    if word in _LISTS:
         parser.accept(",")
+        while not (parser.done or parser.at(*allowed)):
+            items.append(item())
+            parser.accept(",")
     return Node(word, "", head.location, tuple(items))
 
 
 def parse_options(parser: Parser, kind: str) -> list[Node]:
     options: list[Node] = []
     while not parser.done:
-        options.append(_option(parser, _OPTIONS if kind == "data" else ["as"]))
-        if options[-1].kind not in ("missing", "ignore") and any(
-            o.kind == options[-1].kind for o in options[:-1]
-        ):
-            raise options[-1].error(
-                f"'{options[-1].kind}' is given twice", "remove one; quote a column of that name"
-            )
+        option = _option(parser, _OPTIONS if kind == "data" else ["as"])
+        if option.kind not in ("missing", "ignore") and any(each.kind == option.kind for each in options):
+            raise option.error(f"'{option.kind}' is given twice", "remove one; quote a column of that name")
+        options.append(option)
     return options
 
 
@@ -132,8 +132,10 @@ class Sources:
         if kind == "dependency":
             self._dependencies.append(each := next(self._stated))
             return (*each.given, each.attribute)
-        self._reached += [] if kind == "cut" else [next(self._files)]
-        return () if kind == "cut" else self._reached[-1].source.variables
+        if kind == "cut":
+            return ()
+        self._reached.append(origin := next(self._files))
+        return origin.source.variables
 
     def _file(self, kind: str, location: Location, parts: Sequence[Node]) -> Origin:
         path, place = Path(parts[0].text), location if location.line else None

@@ -69,7 +69,7 @@ def _parameter(parser: Parser) -> list[Node]:
     while parser.accept(","):
         names.append(parser.name("the parameter's name"))
     parser.expect("in", fix="give its range, as in: parameter e in (0, 2/5]")
-    return [*names, parser._interval()]
+    return [*names, parser.interval()]
 
 
 def _act(parser: Parser) -> list[Node]:
@@ -149,7 +149,8 @@ _READERS: dict[str, Callable[[Parser], list[Node]]] = {
 }
 
 
-def _mentions_probability(parser: Parser) -> bool:
+def _has_brackets(parser: Parser) -> bool:
+    """An individual may be called `atoms`, and only its sentence has brackets."""
     return any(token.kind == "(" for token in parser.tokens)
 
 
@@ -160,7 +161,7 @@ def _statement(parser: Parser) -> Statement:
         return Statement("query", head.location, "", (), parser)
     if _is_class_axiom(parser):
         kind, parts = "fact", [parser.expression()]
-    elif names_individual(parser) and (word not in _READERS or _mentions_probability(parser)):
+    elif names_individual(parser) and (word not in _READERS or _has_brackets(parser)):
         kind, parts = "sentence", [parse_assertion(parser)]
     elif head.kind == "name" and word in _READERS:
         parser.take()
@@ -206,7 +207,7 @@ def _own_statements(text: str, file: str) -> Iterator[Statement]:
     in_frames = list(framed(lines))
     if any(in_frames):
         # The other lines are left blank, so that line numbers hold.
-        frames = "\n".join(line * inside for line, inside in zip(lines, in_frames, strict=True))
+        frames = "\n".join(line if inside else "" for line, inside in zip(lines, in_frames, strict=True))
         place = Location(file, in_frames.index(True) + 1, 1)
         yield Statement("frames", place, "", (Node("frames", frames, place),), Parser(""))
     for number, line in enumerate(lines, 1):

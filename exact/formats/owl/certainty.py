@@ -45,13 +45,10 @@ def _is_certainty(term: Term) -> bool:
     # Other namespaces may mean something else by the word. But a slip must not make a default certain.
     if not _BOUNDS.fullmatch(value):
         return False
-    if local_name(name) != "certainty" and get_close_matches(
-        local_name(name).lower()[:20], ["certainty"], cutoff=0.85
-    ):
-        raise InputError(
-            term.location, f"'{local_name(name)}' has bounds for its value", "did you mean 'certainty'?"
-        )
-    return local_name(name) == "certainty"
+    local = local_name(name)
+    if local != "certainty" and get_close_matches(local.lower()[:20], ["certainty"], cutoff=0.85):
+        raise InputError(term.location, f"'{local}' has bounds for its value", "did you mean 'certainty'?")
+    return local == "certainty"
 
 
 def _bounds(value: Term) -> tuple[Fraction, Fraction]:

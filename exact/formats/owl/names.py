@@ -8,6 +8,7 @@ from urllib.parse import quote
 from exact.core.errors import InputError, some_of
 from exact.formats.owl.supported import CLASS, DATA, INDIVIDUAL, ROLE
 from exact.formats.owl.terms import OWL, PREFIXES, RESERVED, SCHEME, Term, iri, local_name
+from exact.logic.syntax import plain
 
 _QUOTES = frozenset("\"'`‘’“”")
 
@@ -18,6 +19,11 @@ def _presentable(text: str) -> str:
     return "".join(
         c if c.isprintable() and c not in _QUOTES else quote(c, errors="surrogatepass") for c in text
     )
+
+
+def _typable(name: str) -> str:
+    """Spell a local name as the worksheet's parser will."""
+    return plain(_presentable(name))
 
 
 class Names:
@@ -52,10 +58,10 @@ class Names:
             first.setdefault((sort, entity.name, entity.text), entity)
         for sort, kind, text in first:
             if kind == "IRI" and not text.startswith(("_:", *RESERVED)):
-                self.sharing[sort].setdefault(_presentable(local_name(text)), []).append(text)
+                self.sharing[sort].setdefault(_typable(local_name(text)), []).append(text)
         blanks = 0
         for (sort, kind, text), entity in first.items():
-            name = _presentable(local_name(text) if kind == "IRI" else text)
+            name = _typable(local_name(text) if kind == "IRI" else text)
             rivals = self.sharing[sort].get(name, ())
             if text.startswith("_:"):
                 blanks += 1
@@ -94,5 +100,5 @@ class Names:
                         f"{name}:{local}" for name in short.get(text.removesuffix(local_name(text)), ())
                     )
                     for alias in (text, *prefixed, *[local] * (local in shared)):
-                        found.setdefault(alias, {})[self.called[sort][text]] = None
+                        found.setdefault(plain(alias), {})[self.called[sort][text]] = None
         return {alias: tuple(names) for alias, names in found.items()}

@@ -24,6 +24,7 @@ from exact.logic.formulas import (
     Role,
     Sentence,
     Variable,
+    counts_neighbours,
     indicator,
     joined,
     negation,
@@ -170,7 +171,7 @@ class _Translator:
         return self.counting(word, self.role(arguments[0]), filler, count, term.location)
 
     def counting(self, word: str, role: Role, filler: Event, count: int, location: Location | None) -> Event:
-        if count >= (1 if word in ("max", "exactly") else 2):
+        if counts_neighbours(word, count):
             self.counted.setdefault(role.name, location)
         return restricted(word, role, filler, count)
 
