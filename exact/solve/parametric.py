@@ -11,7 +11,6 @@ from __future__ import annotations
 from collections.abc import Iterable, Mapping, Sequence
 from fractions import Fraction
 from functools import cached_property, reduce
-from itertools import repeat
 from math import lcm, prod
 from typing import Any, cast
 
@@ -27,7 +26,7 @@ from exact.solve.matrices import independent
 from exact.solve.program import Basis, Listed, Program, Row
 from exact.solve.quotients import Number, from_polys, polys_of, reduced_at, signs_at
 from exact.solve.roots import Point, Poly, Root, Span, cover, joined, roots, sign_at, vanishes
-from exact.solve.simplex import _Simplex, simplex
+from exact.solve.simplex import Simplex, simplex
 
 # From a neighbour's basis, this many exact pivots cost about as much as a run of HiGHS. On few columns they are cheaper.
 _PIVOTS = 3
@@ -143,11 +142,11 @@ class _Polynomials:
         """Return an optimal basis at one value, if there is a solution."""
         program = Program(*self.at(point), self.source)
         nearest = min(self._found, key=lambda other: abs(other - point), default=None)
-        run = _Simplex(program, Basis([], []) if nearest is None else self._found[nearest])
+        run = Simplex(program, Basis([], []) if nearest is None else self._found[nearest])
         if (outcome := run.attempt(_PIVOTS if self.source.few is None else 20 * _PIVOTS)) is None:
             from exact.solve.proposal import propose
 
-            run = _Simplex(program, propose(program, [run.pool[k] for k in run.basic]))
+            run = Simplex(program, propose(program, [run.pool[k] for k in run.basic]))
             outcome = run.run()
         self._found[point] = Basis([run.pool[k] for k in run.basic], run.tight)
         self.optimum = outcome.measure or {}
@@ -190,20 +189,21 @@ class _Solved:
         program, point = self.program, self.point
         stated = tuple(i for i, row in enumerate(program.rows) if i in self.duals or row.equality)
         needed = program.never_slack.setdefault(stated, list(stated))
-        pools: dict[str, list[Poly]] = {}
-        measure = self._centre(needed)
-        for j, mass in zip(measure, integers(measure.values())[0], strict=True):
-            column = program.column(j)
-            key = str([column[i] for i in (*needed, -1)])
-            pools[key] = [a + mass * b for a, b in zip(pools.get(key, repeat(_ZERO)), column, strict=False)]
-        if not pools:
+        if not (measure := self._centre(needed)):
             return Span(point, point)
-        columns, x = list(pools.values()), fmpq(*point.as_integer_ratio())
-        values = fmpq_mat([[column[i](x) for i in needed] for column in columns]).numer_denom()[0].tolist()
+        masses, unit = integers(measure.values())
+        weighted = [[mass * c for c in program.column(j)] for j, mass in zip(measure, masses, strict=True)]
+        x = fmpq(*point.as_integer_ratio())
+        # A row that was never slack at another value may be slack at this one.
+        tight = [i for i in needed if sum((c[i] for c in weighted), -unit * program.bounds[i])(x) == 0]
+        pools: dict[str, list[list[Poly]]] = {}
+        for j, column in zip(measure, weighted, strict=True):
+            pools.setdefault(str([program.column(j)[i] for i in (*tight, -1)]), []).append(column)
+        columns = list(map(_added, pools.values()))
+        values = fmpq_mat([[column[i](x) for i in tight] for column in columns]).numer_denom()[0].tolist()
         free, rows = independent(values), independent(list(zip(*values, strict=True)))
-        fixed = [column for k, column in enumerate(columns) if k not in free]
-        pooled = [sum(entries, _ZERO) for entries in zip(*fixed, strict=True)], integers(measure.values())[1]
-        return self._where_solution([columns[k] for k in free], [needed[k] for k in rows], span, *pooled)
+        fixed = _added([column for k, column in enumerate(columns) if k not in free])
+        return self._where_solution([columns[k] for k in free], [tight[k] for k in rows], span, fixed, unit)
 
     def _centre(self, needed: list[int]) -> Measure:
         """Return an optimum at the point in which the least slack of the other rows is greatest.
@@ -258,6 +258,10 @@ class _Solved:
         cost = _dot(masses, (column[-1] for column in columns)) - needs[-1] * divisor
         polys.append(unit * self.worth * divisor - cost * self.divisor)
         return _where_not_negative(_coefficients(polys), self.point, span.around(self.point, [divisor]))
+
+
+def _added(columns: Sequence[Sequence[Poly]]) -> list[Poly]:
+    return [sum(entries, _ZERO) for entries in zip(*columns, strict=True)]
 
 
 def _dot(first: Iterable[Poly], second: Iterable[Poly]) -> Poly:

@@ -30,10 +30,10 @@ class Outcome(NamedTuple):
 
 
 def simplex(program: Program, start: Basis, hint: Sequence[int] = ()) -> Outcome:
-    return _Simplex(program, start, hint).run()
+    return Simplex(program, start, hint).run()
 
 
-class _Simplex:
+class Simplex:
     """Variables are numbered: first each row's slack, then the columns in the order they were met."""
 
     def __init__(self, program: Any, start: Basis, hint: Sequence[int] = ()) -> None:
@@ -178,7 +178,7 @@ class _Simplex:
         return step > 0
 
 
-class SparseSimplex(_Simplex):
+class SparseSimplex(Simplex):
     def faults(self) -> tuple[list[int], list[int], int, list[int]]:
         """Return the basis's masses and its rows' excesses, their denominator, and a multiple of the reduced costs."""
         square, masses, denominator = self._factorise()
