@@ -54,6 +54,10 @@ class TooLarge(Rejected):
     """Checking would exceed a stated limit."""
 
 
+class Uncovered(Rejected):
+    """A witness's marginals do not give some event a value. The same witness as a list of worlds would."""
+
+
 def require(condition: object, complaint: str, error: type[Rejected] = Rejected) -> None:
     if not condition:
         raise error(complaint)
@@ -217,7 +221,7 @@ class Worlds:
         if connective == "in":
             name, values = self.names[parts[0]], [self.values[parts[0]][i] for i in parts[1]]
             if quoted(name) == name and values == ["1"] and self.values[parts[0]] == ["1", "0"]:
-                return quoted(name)
+                return name
             listed = "{" + ", ".join(map(quoted, values)) + "}"
             return f"{quoted(name)} in {listed}" if name else listed
         if connective == "not":
@@ -520,7 +524,7 @@ class Witness:
         for marginal in self.holding.get(min(scope), ()) if scope else self.marginals:
             if marginal.axes.issuperset(scope):
                 return marginal
-        raise TooLarge("no marginal has all the variables of an event")
+        raise Uncovered("no marginal has all the variables of an event")
 
     def mass(self, stage: int, event: Event) -> tuple[int, int]:
         if (stage, event) not in self.known:

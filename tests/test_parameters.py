@@ -9,8 +9,20 @@ import sympy
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from exact import CredalSet, InputError, NoAnswer, Unknown, Worksheet, at, distort, parameter, when
-from exact.parameters.engine import least, rows_of
+from exact import (
+    CredalSet,
+    InputError,
+    NoAnswer,
+    Unknown,
+    Worksheet,
+    at,
+    distort,
+    parameter,
+    revise,
+    when,
+    when_consistent,
+)
+from exact.parameters.programs import least, rows_of
 from exact.render.data import reply_data
 from exact.solve import tableau
 from exact.solve.program import Row
@@ -183,6 +195,15 @@ def test_central_optima_give_what_bases_give(seed, monkeypatch):
     assert found[0] == found[1]
 
 
+def test_a_row_that_is_never_slack_at_one_value_may_be_so_at_another():
+    masses = ["mass x = e^2/8", "mass y = 1/2", "mass z = 1/2 - e^2/8", "1/(2 + e) > 2*e - 1/2 + 0*P(x)"]
+    beliefs = parameter(CredalSet(outcomes="x y z"), "e", "[-1, 1]").constrain(*masses)
+    beliefs = revise(beliefs, "{y, z}").constrain("(2*e - 1)^2*P({x, z}) <= P(y)")
+    found = when_consistent(beliefs)
+    for point in telling(found.spans, Fraction(1, 4)):
+        assert found.at(point) == bool(at(beliefs, e=point).consistent())
+
+
 def data(text):
     return [reply_data(reply, "<text>") for reply in replies(text)]
 
@@ -270,6 +291,11 @@ def test_an_empty_set_entails_anything_and_the_answer_says_so():
     assert str(found) == "1/2 < e <= 1" and "vacuously so when 1/2 < e <= 1" in found.notes[0]
     with pytest.raises(TypeError):
         bool(found)
+
+
+def test_an_envelope_says_that_the_distance_is_no_metric():
+    (reply,) = replies(FRECHET + "distance 11 to 00 = 5\nrevise by a using envelope\n? P(b)")
+    assert any("triangle inequality" in note for note in reply.notes)
 
 
 def test_the_python_api_distorts_by_a_parameter():

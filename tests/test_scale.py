@@ -163,6 +163,15 @@ def test_what_a_revision_rules_out_is_certified():
         assert (str(reply.value), reply.evidence) == ("0", "certified")
 
 
+def test_a_witness_is_listed_if_its_marginals_miss_an_event():
+    # The last sentence's terms cancel, so nothing ties a to d.
+    lines = [*(f"P({atom}) >= 1/2" for atom in "abcd"), "P(true | a or d) = 1"]
+    with worlds_by("parts"):
+        by_marginals, by_worlds = (CredalSet(*each).consistent().certificate for each in (lines[:-1], lines))
+    assert "marginals" in by_marginals["evidence"]["witness"]
+    assert "world" in by_worlds["evidence"]["witness"][0]
+
+
 @settings(max_examples=25)
 @given(st.integers(0, 10**6), st.integers(0, 12))
 def test_work_that_was_cut_short_does_no_harm(seed, allowed):

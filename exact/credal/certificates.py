@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable
-from contextvars import ContextVar
+from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property
 from typing import Any
@@ -20,41 +20,25 @@ from exact.solve.marginals import Marginal, Marginals
 
 Json = dict[str, Any]
 
-# A witness with no more values than this is written as its worlds.
+# A witness with few values is written as its worlds. So is one with many, if its marginals will not do.
 _FEW_VALUES, _MANY_VALUES = 5000, 5_000_000
-_few_values: ContextVar[int | None] = ContextVar("few values", default=None)
 
 
 class Backing:
     """What stands behind an answer. A certificate is written and checked when it is first asked for."""
 
     def __init__(
-        self, write: Callable[[], Json] | None = None, smtlib: str | None = None, searched: bool = False
+        self,
+        write: Callable[[], Json | None] | None = None,
+        smtlib: str | None = None,
+        searched: bool = False,
     ) -> None:
         # If worlds or distributions were `searched` for, it is a solver's word that none was missed.
         self._write, self.smtlib, self.searched = write, smtlib, searched
 
     @cached_property
     def certificate(self) -> Json | None:
-        if self._write is None:
-            return None
-        certificate = self._write()
-        try:
-            # Any other rejection means that the answer may be wrong, so it must not be shown at all.
-            verify.verify(certificate)
-        except verify.TooLarge as reason:
-            return (
-                self._as_worlds() if "marginal" in str(reason) and _few_values.get() != _MANY_VALUES else None
-            )
-        return certificate
-
-    def _as_worlds(self) -> Json | None:
-        """An event whose terms have cancelled has no clique, but any event has a value on a list of worlds."""
-        token = _few_values.set(_MANY_VALUES)
-        try:
-            return Backing(self._write).certificate
-        finally:
-            _few_values.reset(token)
+        return None if self._write is None else self._write()
 
     @property
     def evidence(self) -> str:
@@ -77,7 +61,58 @@ class Backing:
 COMPUTED = Backing()
 
 
-def sealed(chain: Chain, conclusion: Json, evidence: Json) -> Json:
+@dataclass(frozen=True)
+class Witness:
+    """A measure in some evidence. `certified` chooses how to write it."""
+
+    grid: Grid
+    measure: Measure
+
+    def json(self, most_values: int) -> list[Json] | Json:
+        grid, measure = self.grid, self.measure
+        if isinstance(measure, Marginals) and measure.extent > most_values and len(measure.tables) > 2:
+            return {"marginals": [_marginal_json(grid, table) for table in measure.tables]}
+        total = sum(measure.values())
+        return [
+            {"world": grid.values(world), "probability": written(mass / total)}
+            for world, mass in sorted(measure.items())
+        ]
+
+
+def witness_json(grid: Grid, measure: Measure) -> Witness:
+    return Witness(grid, measure)
+
+
+def certified(chain: Chain, conclusion: Json, evidence: Json) -> Json | None:
+    """Return a certificate that the checker has accepted, or None if it is beyond the checker's limits.
+
+    Any other rejection is raised: the answer may be wrong, so it must not be shown at all.
+    """
+    for most_values in (_FEW_VALUES, _MANY_VALUES):
+        certificate = _sealed(chain, conclusion, _spelt_out(evidence, most_values))
+        try:
+            verify.verify(certificate)
+        except verify.Uncovered:
+            # An event whose terms have cancelled has no clique, but it has a value on a list of worlds.
+            continue
+        except verify.TooLarge:
+            return None
+        return certificate
+    return None
+
+
+def _spelt_out(evidence: Any, most_values: int) -> Any:
+    if isinstance(evidence, Witness):
+        return evidence.json(most_values)
+    if isinstance(evidence, dict):
+        return {key: _spelt_out(value, most_values) for key, value in evidence.items()}
+    # A list of multipliers can be long, and holds no witness.
+    if isinstance(evidence, list) and evidence and not isinstance(evidence[0], str):
+        return [_spelt_out(item, most_values) for item in evidence]
+    return evidence
+
+
+def _sealed(chain: Chain, conclusion: Json, evidence: Json) -> Json:
     facts = [fact.event for fact in chain.grid.facts]
     # The parts of a conjunction may lie in different cliques.
     facts = facts if chain.grid.listed else [part for fact in facts for part in conjuncts(fact)]
@@ -153,20 +188,6 @@ def _marginal_json(grid: Grid, table: Marginal) -> Json:
     )
     cells = [[row, written(p)] for row, p in zip(rows, table.cells.values(), strict=True)]
     return {"variables": [v.name for v in variables], "parent": table.parent, "cells": cells}
-
-
-def witness_json(grid: Grid, measure: Measure) -> list[Json] | Json:
-    if (
-        isinstance(measure, Marginals)
-        and measure.extent > (_few_values.get() or _FEW_VALUES)
-        and len(measure.tables) > 2
-    ):
-        return {"marginals": [_marginal_json(grid, table) for table in measure.tables]}
-    total = sum(measure.values())
-    return [
-        {"world": grid.values(world), "probability": written(mass / total)}
-        for world, mass in sorted(measure.items())
-    ]
 
 
 def multipliers_json(multipliers: Iterable[Fraction]) -> list[str]:

@@ -6,17 +6,17 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
-from typing import TYPE_CHECKING, cast
+from typing import TYPE_CHECKING, NoReturn, cast
 
-from exact.core.errors import Inconsistent, NoAnswer, Undefined
+from exact.core.errors import Inconsistent, InputError, NoAnswer, Undefined
 from exact.credal.answers import Bounds, Culprit, Decision
 from exact.credal.certificates import (
     COMPUTED,
     Backing,
     Json,
+    certified,
     question_json,
     refutation_json,
-    sealed,
     witness_json,
 )
 from exact.credal.chain import Chain, Line, Step, Taken
@@ -88,7 +88,7 @@ class Engine(ABC):
     def backing(self, write: Callable[[], tuple[Json, Json]]) -> Backing:
         if not (self.certifiable and self._checkable):
             return self.unchecked
-        return Backing(lambda: sealed(self.chain, *write()), searched=not self.chain.grid.listed)
+        return Backing(lambda: certified(self.chain, *write()), searched=not self.chain.grid.listed)
 
     def witnessed(
         self, question: tuple[str, Sentence | Polynomial, bool] | None, measure: Measure
@@ -109,8 +109,10 @@ class Engine(ABC):
     def _checkable(self) -> bool:
         """The checker knows neither roles nor individuals, so it can follow only where they change nothing."""
         grid = self.chain.grid
-        if grid.ontology.roles or grid.individual or not grid.ontology.has_assertions:
-            return not (grid.ontology.roles or grid.individual)
+        if grid.ontology.roles or grid.individual:
+            return False
+        if not grid.ontology.has_assertions:
+            return True
         from exact.solve.search import search_of
 
         return search_of(grid).assertions_hold
@@ -222,6 +224,26 @@ class Engine(ABC):
     def notes(self) -> tuple[str, ...]:
         """Remarks that bear on every answer about this set."""
         return ()
+
+
+class NonConvexEngine(Engine):
+    """A set that no LP describes."""
+
+    # Completes "... is not supported with".
+    why_not_convex: str
+
+    def require_convex(self, what: str) -> NoReturn:
+        raise InputError(
+            None,
+            f"{what} is not supported with {self.why_not_convex}",
+            "ask for bounds or a table, or put 'majorize' before this line",
+        )
+
+    def linear(self) -> Chain:
+        self.require_convex("this")
+
+    def find(self, constraints: Sequence[Constraint]) -> Outcome:
+        self.require_convex("this")
 
 
 def contradictions(grid: Grid) -> Decision | None:

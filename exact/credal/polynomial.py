@@ -13,34 +13,29 @@ from functools import cached_property
 from itertools import product
 from math import prod
 from time import monotonic
-from typing import TYPE_CHECKING, Any, NoReturn, cast
+from typing import TYPE_CHECKING, Any, cast
 
 from exact.core.deadline import check_time, time_left, time_limit
-from exact.core.errors import Inconsistent, InputError, NoAnswer, Undefined, Unknown
+from exact.core.errors import Inconsistent, NoAnswer, Undefined, Unknown
 from exact.core.numbers import Enclosure, Real, ends
 from exact.credal.answers import Bounds, Decision
+from exact.credal.cases import Case, NotLinear, TooManyCases, assessment_of, linear_cases
 from exact.credal.certificates import Backing
 from exact.credal.chain import Chain, Line, Stage, Taken
 from exact.credal.distribution import Distribution
-from exact.credal.engine import Engine, culprits_of
+from exact.credal.engine import Engine, NonConvexEngine, culprits_of
 from exact.credal.linear import LinearEngine
 from exact.logic.formulas import (
-    MIRROR,
-    TRUE,
-    Assessment,
     Event,
     Gamble,
     Polynomial,
     Sentence,
-    gathered,
     indicator,
-    negated,
 )
 from exact.logic.nonlinear import expected, formula_of, presupposed
-from exact.logic.polynomials import COMPARISONS, ZERO, Term, constant
+from exact.logic.polynomials import ZERO, Term, constant
 from exact.logic.space import Space
 from exact.solve.forms import Constraint, Form, Measure, whole
-from exact.solve.simplex import Outcome
 
 if TYPE_CHECKING:
     from exact.solve.polynomial import Problem, Solution
@@ -48,8 +43,6 @@ if TYPE_CHECKING:
 MAX_CASES = 64
 # What is only a courtesy, such as making a conflict minimal, gets this many seconds, or as long as the answer took.
 _SPARE = 2.0
-
-Case = tuple[Assessment, ...]
 
 
 class SolverWord:
@@ -61,45 +54,6 @@ class SolverWord:
     def take(cls, smtlib: str) -> Backing:
         cls.taken += 1
         return Backing(smtlib=smtlib)
-
-
-class _NoCases(Exception):
-    """The formula is not linear, or has too many cases."""
-
-
-def _cases(formula: Term, sign: bool = True) -> list[Case]:
-    """Return conjunctions of which one holds exactly when the formula does; or, without `sign`, when it fails."""
-    kind, parts = formula.operator, formula.parts
-    if kind in COMPARISONS:
-        assessment = _assessment(formula)
-        return [(assessment,)] if sign != (kind == "!=") else [(each,) for each in assessment.negations()]
-    if kind == "not":
-        return _cases(parts[0], not sign)
-    if kind == "->":
-        return _cases(Term("or", (Term("not", parts[:1]), parts[1])), sign)
-    if kind in ("<->", "xor"):
-        neither = Term("not", (Term("or", parts),))
-        return _cases(Term("or", (Term("and", parts), neither)), sign == (kind == "<->"))
-    options, together = [_cases(part, sign) for part in parts], sign == (kind == "and")
-    if (prod if together else sum)(map(len, options)) > MAX_CASES:
-        raise _NoCases
-    return (
-        [sum(each, ()) for each in product(*options)] if together else [c for each in options for c in each]
-    )
-
-
-def _assessment(comparison: Term) -> Assessment:
-    (left, right), relation = comparison.parts, comparison.operator.lstrip("!")
-    if left.operator == "number":
-        left, relation, right = right, MIRROR[relation], left
-    if left.operator == "number":
-        left = expected(((left.value, TRUE),))
-    if left.operator == "E" and right.operator == "number":
-        return Assessment(left.value[0], left.value[1], relation, right.value)
-    if left.operator == right.operator == "E" and left.value[1] == right.value[1]:
-        difference = gathered((*left.value[0], *negated(right.value[0])))
-        return Assessment(difference, left.value[1], relation, Fraction(0))
-    raise _NoCases
 
 
 class _Lowering:
@@ -125,7 +79,9 @@ class _Lowering:
         return top if bottom == {stage.grid.possible: 1} else Term("/", (top, self.mass(bottom)))
 
 
-class PolynomialEngine(Engine):
+class PolynomialEngine(NonConvexEngine):
+    why_not_convex = "polynomial sentences or 'independent', since the set need not be convex"
+
     def __init__(self, space: Space, chain: Chain, certifiable: bool) -> None:
         super().__init__(space, chain)
         self.certifiable = certifiable and chain.width == chain.grid.size
@@ -143,19 +99,6 @@ class PolynomialEngine(Engine):
     def nonlinear(self, *about: Term) -> PolynomialEngine:
         return self
 
-    def require_convex(self, what: str) -> NoReturn:
-        raise InputError(
-            None,
-            f"{what} is not supported with polynomial sentences or 'independent', since the set need not be convex",
-            "ask for bounds or a table, or put 'majorize' before this line",
-        )
-
-    def linear(self) -> Chain:
-        self.require_convex("this")
-
-    def find(self, constraints: Sequence[Constraint]) -> Outcome:
-        self.require_convex("this")
-
     def _linear_with(self, replacements: Mapping[int, Case]) -> LinearEngine:
         lines = (
             Sentence(replacements[i]) if replacements.get(i) else None if i in self._formulas else line
@@ -172,13 +115,13 @@ class PolynomialEngine(Engine):
     @cached_property
     def _pieces(self) -> list[LinearEngine] | None:
         """Linear sets whose union this is, if a few will do."""
-        with suppress(_NoCases):
-            options = [_cases(formula) for formula, _ in self._formulas.values()]
-            if prod(map(len, options)) <= MAX_CASES:
-                return [
-                    self._linear_with(dict(zip(self._formulas, x, strict=True))) for x in product(*options)
-                ]
-        return None
+        try:
+            options = [linear_cases(formula, True, MAX_CASES) for formula, _ in self._formulas.values()]
+        except (NotLinear, TooManyCases):
+            return None
+        if prod(map(len, options)) > MAX_CASES:
+            return None
+        return [self._linear_with(dict(zip(self._formulas, x, strict=True))) for x in product(*options)]
 
     def _problem(self, lowering: _Lowering) -> Problem:
         from exact.solve.polynomial import Problem
@@ -191,7 +134,7 @@ class PolynomialEngine(Engine):
         for formula, stage in self._formulas.values():
             for part in formula.parts:
                 if part.operator == ">" and part.parts[0].operator == "E" and part.parts[1] == ZERO:
-                    conjuncts.append(lowering.constraint(stage.constraint(_assessment(part))))
+                    conjuncts.append(lowering.constraint(stage.constraint(assessment_of(part))))
                 else:
                     conjuncts.append(lowering.term(part, stage))
         return Problem(

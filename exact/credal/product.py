@@ -11,28 +11,27 @@ from fractions import Fraction
 from functools import cached_property, reduce
 from itertools import pairwise, product
 from math import prod
-from typing import NamedTuple, NoReturn
+from typing import NamedTuple
 
 import numpy as np
 
 from exact.core.deadline import check_time
-from exact.core.errors import InputError, Undefined
+from exact.core.errors import Undefined
 from exact.credal.answers import Bounds, Decision
 from exact.credal.chain import Chain, Line, Taken
 from exact.credal.distribution import Distribution
-from exact.credal.engine import Engine, contradictions, culprits_of
+from exact.credal.engine import Engine, NonConvexEngine, contradictions, culprits_of
 from exact.credal.factors import Factor
 from exact.credal.linear import LinearEngine
 from exact.credal.polynomial import PolynomialEngine
 from exact.logic.formulas import TRUE, Assessment, Event, Gamble, Sentence, indicator, probability
 from exact.logic.grid import Grid
 from exact.logic.nonlinear import MAX_EQUATIONS
-from exact.logic.polynomials import Term
+from exact.logic.polynomials import COMPARISONS, Term
 from exact.logic.space import Space
 from exact.logic.writing import event_text
-from exact.solve.forms import Constraint, Measure, holds, whole
+from exact.solve.forms import Measure, whole
 from exact.solve.polytope import Vector, require_listable
-from exact.solve.simplex import Outcome
 from exact.solve.tables import Array, integer_type, tabulated
 
 # Each factor's distribution, and last that of the other variables given them. None is normalised.
@@ -87,7 +86,9 @@ def _contract(table: Array, points: Sequence[Sequence[Vector]]) -> Array:
     return table
 
 
-class ProductEngine(Engine):
+class ProductEngine(NonConvexEngine):
+    why_not_convex = "'independent', since the set is not convex"
+
     def __init__(
         self, space: Space, chain: Chain, certifiable: bool, factors: list[Factor], free: Grid
     ) -> None:
@@ -100,19 +101,6 @@ class ProductEngine(Engine):
 
     def nonlinear(self, *about: Term) -> PolynomialEngine:
         return PolynomialEngine(self.space, self.chain, self.certifiable)
-
-    def require_convex(self, what: str) -> NoReturn:
-        raise InputError(
-            None,
-            f"{what} is not supported with 'independent', since the set is not convex",
-            "ask for bounds or a table, or put 'majorize' before this line",
-        )
-
-    def linear(self) -> Chain:
-        self.require_convex("this")
-
-    def find(self, constraints: Sequence[Constraint]) -> Outcome:
-        self.require_convex("this")
 
     def distribution(self, measure: Measure) -> Distribution:
         return Distribution.normalised(self.space, self.stage.push(whole(measure))[0])
@@ -206,7 +194,7 @@ class ProductEngine(Engine):
             {lower.value, upper.value, *(a.bound for a in assessments if lower.value < a.bound < upper.value)}
         )
         for target in (*marks, *((a + b) / 2 for a, b in pairwise(marks))):
-            if all(_meets(target, assessment) for assessment in assessments):
+            if all(COMPARISONS[a.relation](target, a.bound) for a in assessments):
                 end = next((end for end in (lower, upper) if end.value == target), None)
                 if end is None or not end.is_open:
                     toward = lower if target < ratio.at(centre) else upper
@@ -277,11 +265,6 @@ def _chosen(points: Sequence[Sequence[Vector]], index: np.intp, shape: tuple[int
     return [
         np.array(each[int(i)], object) for each, i in zip(points, np.unravel_index(index, shape), strict=True)
     ]
-
-
-def _meets(value: Fraction, assessment: Assessment) -> bool:
-    excess = value - assessment.bound
-    return holds(-excess if "<" in assessment.relation else excess, assessment.relation.replace("<", ">"))
 
 
 def _one_quantity(sentence: Sentence) -> Sequence[Assessment] | None:

@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-from typing import Any
+from collections.abc import Collection, Sequence
+from typing import Any, TypeVar
 
-from exact.core.errors import Location
+from exact.core.errors import InputError, Location, suggestion
 from exact.credal.certificates import event_json
 from exact.credal.chain import Chain, Step, Taken
 from exact.credal.distribution import Distribution
@@ -15,6 +15,17 @@ from exact.logic.formulas import ONE, Event
 from exact.logic.grid import Grid
 from exact.logic.writing import event_text
 from exact.solve.forms import Form, combined
+
+Choice = TypeVar("Choice", bound=str)
+
+
+def require_choice(name: str, choices: Collection[Choice], what: str, location: Location | None) -> Choice:
+    """Check the word that follows `using`."""
+    for choice in choices:
+        if choice == name:
+            return choice
+    fix = suggestion(name, choices, f"use one of: {', '.join(choices)}")
+    raise InputError(location, f"there is no {what} called '{name}'", fix)
 
 
 class Conditioning(Step):

@@ -4,9 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from fractions import Fraction
 from typing import Literal, TypeVar
 
-from exact.core.errors import InputError, Location, Undefined, suggestion
+from exact.core.errors import InputError, Location, Undefined
 from exact.core.numbers import exactly, mentioned
 from exact.credal import transcript
 from exact.credal.answers import Bounds, Decision
@@ -15,7 +16,7 @@ from exact.credal.distribution import Distribution
 from exact.credal.linear import LinearEngine
 from exact.credal.point import PointEngine
 from exact.credal.sets import CredalSet, require_beliefs
-from exact.credal.steps import Conditioning, regular_extension
+from exact.credal.steps import Conditioning, regular_extension, require_choice
 from exact.logic.formulas import (
     FALSE,
     TRUE,
@@ -48,29 +49,13 @@ RULES: dict[Rule, str] = {
 
 
 def require_rule(name: str, location: Location | None = None) -> Rule:
-    for rule in RULES:
-        if rule == name:
-            return rule
-    fix = suggestion(name, RULES, f"use one of: {', '.join(RULES)}")
-    raise InputError(location, f"there is no rule of conditioning called '{name}'", fix)
+    return require_choice(name, RULES, "rule of conditioning", location)
 
 
 def condition(
     model: M, event: str | Event, *, using: Rule = "regular", location: Location | None = None
 ) -> M:
-    """Condition a credal set, or a lower probability, on an event.
-
-    Where the rule has no value, a credal set becomes empty, and a lower probability raises `Undefined`.
-
-    >>> beliefs = CredalSet("mass a = 1/4", "mass {a, c} = 1/4", "mass {b, c} = 1/4", "mass b = 1/4", outcomes="a b c")
-    >>> for rule in ("regular", "dempster", "geometric"):
-    ...     print(condition(beliefs, "{a, b}", using=rule).probability("a"))
-    [1/3, 2/3]
-    1/2
-    1/2
-
-    Source: Walley (1991), Statistical Reasoning with Imprecise Probabilities, chapter 6 and appendix J.
-    """
+    """Condition as `exact.condition` does, which adds the rules that start a new set from one with parameters."""
     rule = require_rule(str(using), location)
     if isinstance(model, LowerProbability):
         return _conditioned(model, model.space.event(event), rule)
@@ -83,20 +68,24 @@ def condition(
         return _by_rule(model, typed, rule, location)
 
 
+def ratios(rule: Rule, values: Sequence[Fraction], within: int) -> tuple[list[Fraction], Fraction]:
+    """Return the conditional lower probabilities by Dempster's rule or the geometric one, and their divisor."""
+    events = range(len(values))
+    if rule == "geometric":
+        return [values[index & within] for index in events], values[within]
+    outside = (len(values) - 1) ^ within
+    return [values[index | outside] - values[outside] for index in events], 1 - values[outside]
+
+
 def _conditioned(lower: LowerProbability, event: Event, rule: Rule) -> LowerProbability:
     within, values = lower.index(event), lower.values
     events = range(len(values))
     if rule in ("dempster", "geometric"):
-        side, divisor = (
-            ("upper", 1 - values[-1 - within]) if rule == "dempster" else ("lower", values[within])
-        )
+        tops, divisor = ratios(rule, values, within)
         if divisor <= 0:
+            side = "upper" if rule == "dempster" else "lower"
             raise Undefined(f"the {side} probability of {event_text(event)} is {mentioned(divisor)}")
-        if rule == "geometric":
-            return LowerProbability.of(lower.space, [values[index & within] / divisor for index in events])
-        return LowerProbability.of(
-            lower.space, [1 - (1 - values[-1 - (within & ~i)]) / divisor for i in events]
-        )
+        return LowerProbability.of(lower.space, [top / divisor for top in tops])
     if not lower.has_closed_forms:
         return lower_envelope(condition(lower.core(), event, using=rule))
     if rule == "natural" and within and values[within] == 0:

@@ -17,7 +17,7 @@ from exact.credal.linear import LinearEngine
 from exact.logic.formulas import ONE, TRUE, Masses, indicator
 from exact.logic.grid import members
 from exact.lower.positions import Positions
-from exact.lower.transforms import as_array, as_numbers, event_sums, transformed
+from exact.lower.transforms import as_numbers, event_sums, subset_sums
 from exact.solve.batch import Tableau
 from exact.solve.forms import Constraint, combined
 from exact.solve.lp import minimise
@@ -37,8 +37,7 @@ def lower_values(engine: Engine) -> list[Fraction]:
             masses = [Fraction(0)] * positions.count
             for mask, mass in last.by_mask(grid.mask).items():
                 masses[positions.packed(mask)] = mass
-            table, denominator = as_array(masses)
-            return as_numbers(transformed(table, 1), denominator)
+            return subset_sums(masses)
         if isinstance(last, Taken) and isinstance(last.step, Distortion):
             keep, loss = last.step.keep, last.step.radius * (-1 in last.step.signs)
             *proper, _ = lower_values(engine.keeping(lines[:-1]))

@@ -47,7 +47,7 @@ def lower_envelope(beliefs: CredalSet | Iterable[Distribution]) -> LowerProbabil
         )
     for state in states:
         states[0].space.require_same(state.space)
-    Positions(states[0].space.grid)
+    require_few_worlds(states[0].space.grid, "a lower probability")
     return LowerProbability.of(
         states[0].space, list(map(least, zip(*map(event_probabilities, states), strict=True)))
     )
@@ -58,6 +58,7 @@ def _envelope(beliefs: CredalSet) -> LowerProbability:
 
     require_few_worlds(beliefs.space.grid, "a lower probability")
     if beliefs._engine.member is None:
+        # This raises with the reason, and blames the user's own lines.
         beliefs.probability("true")
     lower = LowerProbability.of(beliefs.space, lower_values(beliefs._engine))
     lower._envelope_of = beliefs
@@ -65,10 +66,9 @@ def _envelope(beliefs: CredalSet) -> LowerProbability:
 
 
 def from_masses(space: Space, masses: Sequence[Fraction]) -> LowerProbability:
-    from exact.lower.transforms import as_array, as_numbers, transformed
+    from exact.lower.transforms import subset_sums
 
-    table, denominator = as_array(masses)
-    return LowerProbability.of(space, as_numbers(transformed(table, 1), denominator))
+    return LowerProbability.of(space, subset_sums(masses))
 
 
 def belief_function(masses: Mapping[str, Exact], space: Space) -> LowerProbability:
@@ -126,7 +126,7 @@ def possibility_measure(degrees: ByWorld, space: Space) -> LowerProbability:
 
     Source: Dubois and Prade (1988), Possibility Theory.
     """
-    Positions(space.grid)
+    require_few_worlds(space.grid, "a lower probability")
     row, greatest = _row(degrees, space, ZERO), [ZERO]
     if max(row) != 1:
         raise InputError(None, "no world is fully possible", "give at least one the degree 1")
@@ -143,7 +143,7 @@ def probability_intervals(lower: ByWorld, upper: ByWorld, space: Space) -> Lower
 
     Source: de Campos, Huete and Moral (1994), Probability intervals, Proposition 4.
     """
-    Positions(space.grid)
+    require_few_worlds(space.grid, "a lower probability")
     lows, highs = _row(lower, space, ZERO), _row(upper, space, ONE)
     if any(low > high for low, high in zip(lows, highs, strict=True)) or not sum(lows) <= 1 <= sum(highs):
         fix = "put each lower bound below its upper one, with the lower summing to at most 1 and the upper to at least 1"

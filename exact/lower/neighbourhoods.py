@@ -6,13 +6,14 @@ from collections.abc import Iterable
 from fractions import Fraction
 from typing import Literal
 
-from exact.core.errors import InputError, Location, suggestion
+from exact.core.errors import InputError, Location
 from exact.core.numbers import Exact, rational, written
 from exact.credal.chain import Taken
 from exact.credal.distortion import SIGNS, Distortion
 from exact.credal.linear import LinearEngine
 from exact.credal.point import PointEngine
 from exact.credal.sets import CredalSet, require_beliefs
+from exact.credal.steps import require_choice
 from exact.logic.grid import Grid
 from exact.logic.parameters import where_negative
 from exact.logic.syntax import parse
@@ -44,14 +45,7 @@ def restart_at_core(
 
 
 def majorize(beliefs: CredalSet, *, location: Location | None = None) -> CredalSet:
-    """Return all the distributions that respect the lower probability of every event.
-
-    >>> beliefs = CredalSet("P(a) >= 2*P(b)", outcomes="a b c")
-    >>> majorize(beliefs).base()
-    ['P({a, c}) >= 2/3']
-
-    Source: Chrisman (1996), section 3.
-    """
+    """Do the work of `exact.majorize` for a set without parameters."""
     require_beliefs(beliefs)
     if beliefs._engine.member is None or isinstance(beliefs._engine, PointEngine):
         return beliefs._successor(beliefs._engine, "majorize")
@@ -66,13 +60,11 @@ def majorize(beliefs: CredalSet, *, location: Location | None = None) -> CredalS
 def require_distortion(
     grid: Grid, model: str, radius: Fraction, named: Location | None, given: Location | None
 ) -> None:
-    if model not in MODELS:
-        fix = suggestion(model, MODELS, f"use one of: {', '.join(MODELS)}")
-        raise InputError(named, f"there is no distortion called '{model}'", fix)
-    for number in (radius, 1 - radius)[: 1 if model == "pari-mutuel" else 2]:
-        if (where := where_negative(number)) is None:
-            continue
-        limits = "0 or more" if model == "pari-mutuel" else "from 0 to 1"
+    require_choice(model, MODELS, "distortion", named)
+    where, limits = where_negative(radius), "0 or more"
+    if model != "pari-mutuel":
+        where, limits = where_negative(1 - radius) if where is None else where, "from 0 to 1"
+    if where is not None:
         raise InputError(
             given, f"a set cannot be distorted by {written(radius)}{where}", f"give a number {limits}"
         )

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from functools import reduce
 from itertools import product
 from math import prod
@@ -37,14 +37,18 @@ def _require_distributions(states: Iterable[Distribution]) -> None:
         require_type(state, Distribution, 'Distribution("1/4 3/4", Space(atoms="a"))')
 
 
+def _spanning(beliefs: CredalSet) -> Sequence[Mapping[int, int]]:
+    """Return multiples of some distributions whose hull is that of the set's closure."""
+    beliefs._engine.require_member()
+    return beliefs._engine.generators() or [vertex.weights for vertex in beliefs._vertices]
+
+
 def _closed_hull(model: Model) -> CredalSet:
     """Return the model as a convex set, which one with `independent` is not."""
     beliefs = as_set(model)
     if not beliefs._engine.chain.polynomials:
         return beliefs
-    beliefs._engine.require_member()
-    points = beliefs._engine.generators() or [vertex.weights for vertex in beliefs._vertices]
-    return hull_of(Distribution.normalised(beliefs.space, point) for point in points)
+    return hull_of(Distribution.normalised(beliefs.space, point) for point in _spanning(beliefs))
 
 
 def hull_of(states: Iterable[Distribution]) -> CredalSet:
@@ -117,16 +121,11 @@ def independent_natural_extension(*models: Model) -> CredalSet:
         own = [a for sentence in minimal_base(factor._engine) for a in sentence.assessments]
         require_listable(len(own) * prod(grid.size for grid in others), space.grid.size)
         for events in product(*([grid.event(world) for world in grid.worlds] for grid in others)):
-            sentences += [
-                Sentence(
-                    (
-                        a._replace(
-                            given=joined("and", (a.given, *events)), relation=a.relation.rstrip("=") + "="
-                        ),
-                    )
+            for a in own:
+                weak = a.relation + "=" if a.relation in ("<", ">") else a.relation
+                sentences.append(
+                    Sentence((a._replace(given=joined("and", (a.given, *events)), relation=weak),))
                 )
-                for a in own
-            ]
     return CredalSet(space=space).constrain(*sentences)
 
 
@@ -170,11 +169,8 @@ def marginal(model: Model, variables: str) -> CredalSet:
     cells = [grid.mask(bare.event(world)) for world in range(bare.size)]
     possible = sum(1 << world for world, cell in enumerate(cells) if cell)
     space = Space.of(Grid(kept, [Fact(formula_for(bare, possible))] * (possible != bare.everything)))
-    engine = beliefs._engine
-    engine.require_member()
-    points = engine.generators() or [vertex.weights for vertex in beliefs._vertices]
     sums = (
         {i: sum(m for w, m in point.items() if cell >> w & 1) for i, cell in enumerate(cells)}
-        for point in points
+        for point in _spanning(beliefs)
     )
     return hull_of(dict.fromkeys(Distribution.normalised(space, each) for each in sums))

@@ -40,6 +40,12 @@ def transformed(table: Array, sign: int) -> Array:
     return table
 
 
+def subset_sums(masses: Sequence[Fraction]) -> list[Fraction]:
+    """Return the set function that has these Möbius masses."""
+    table, denominator = as_array(masses)
+    return as_numbers(transformed(table, 1), denominator)
+
+
 def event_sums(rows: Array) -> Array:
     """For each row of masses, return the mass of every event."""
     sums = np.zeros((len(rows), 1), rows.dtype)

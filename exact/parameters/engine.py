@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from fractions import Fraction
 from functools import cached_property, partial
@@ -12,7 +12,7 @@ from exact.core.errors import InputError, Unknown
 from exact.core.numbers import written
 from exact.credal.answers import Decision
 from exact.credal.certificates import Backing
-from exact.credal.chain import Chain, Line, Step, Taken
+from exact.credal.chain import Chain, Line, Taken
 from exact.credal.distortion import Distortion
 from exact.credal.engine import Engine
 from exact.credal.linear import LinearEngine
@@ -24,8 +24,6 @@ from exact.logic.formulas import (
     Independence,
     Polynomial,
     Sentence,
-    indicator,
-    negated,
     probability,
 )
 from exact.logic.grid import Grid
@@ -33,17 +31,13 @@ from exact.logic.parameters import Parameter, parameters_in, parameters_of, with
 from exact.logic.polynomials import Term
 from exact.logic.space import Space
 from exact.parameters.answers import Condition, Piece, Piecewise, no_answer
-from exact.parameters.cases import cases_of, not_linear, together
-from exact.parameters.pieces import merged
+from exact.parameters.cases import cases_of, not_linear
+from exact.parameters.pieces import merged, pieces_of
+from exact.parameters.programs import Cases, allowed, systems_of
 from exact.parameters.vertices import hulls_of_products
 from exact.solve import tableau
-from exact.solve.forms import Form, combined
-from exact.solve.parametric import minima
-from exact.solve.program import Row
 from exact.solve.quotients import Number, Sign, span_of, value_at
-from exact.solve.roots import Root, Span, joined, overlaid
-
-Cases = Sequence[Sequence[Assessment]]
+from exact.solve.roots import Root, Span, joined
 
 
 class Start(NamedTuple):
@@ -51,112 +45,6 @@ class Start(NamedTuple):
 
     parameter: Parameter
     parts: Sequence[tuple[Span, Sequence[Line]]]
-
-
-def _row(form: Form, relation: str) -> Row:
-    # A cone can be scaled, so a form that can be positive can be at least 1.
-    terms: Any = form
-    return Row(terms, int(relation == ">"), relation == "=")
-
-
-def rows_of(chain: Chain, further: Iterable[Assessment] = ()) -> list[Row]:
-    return [_row(c.form, c.relation) for c in (*chain.constraints, *map(chain.stage.constraint, further))]
-
-
-def _programs(chain: Chain, cases: Cases) -> list[list[Row]]:
-    """Return systems of which one has a solution exactly if a member meets one of the cases."""
-    alternatives = [[rows_of(chain, [*case, probability(TRUE, ">", 0)]) for case in cases]]
-    for line, stage in chain.polynomials.values():
-        if isinstance(line, Independence):
-            raise not_linear("'independent'", line.location)
-        ways = (map(stage.constraint, case) for case in cases_of(line, True))
-        alternatives.append([[_row(c.form, c.relation) for c in way] for way in ways])
-    return together(alternatives)
-
-
-def require_linear(chain: Chain) -> None:
-    for line, _ in chain.polynomials.values():
-        raise not_linear(
-            "'independent'" if isinstance(line, Independence) else "this sentence", line.location
-        )
-
-
-def _met(
-    programs: Iterable[list[Row]], columns: int, parameter: Parameter, span: Span
-) -> list[tuple[Span, bool]]:
-    parts = [(span, False)]
-    for rows in programs:
-        parts = [
-            (inner, value is not None)
-            for part, known in parts
-            for inner, value in ([(part, 0)] if known else minima({}, rows, columns, parameter, part))
-        ]
-    return joined(parts)
-
-
-def allowed(chain: Chain, cases: Cases, parameter: Parameter, span: Span) -> list[tuple[Span, bool]]:
-    """Tell, for each part of a range, whether some member meets one of the cases."""
-    return _met(_programs(chain, cases), chain.columns, parameter, span)
-
-
-def least(
-    chain: Chain, gamble: Gamble, given: Event, parameter: Parameter, span: Span
-) -> list[tuple[Span, Number]]:
-    """Return the least expectation over the closure; None where that allows no condition."""
-    rows = [row._replace(bound=0) for row in rows_of(chain)]
-    rows.append(_row(chain.stage.form(indicator(given)), "=")._replace(bound=1))
-    return minima(chain.stage.form(gamble, given), rows, chain.columns, parameter, span)
-
-
-def _ends(
-    chain: Chain, gamble: Gamble, given: Event, parameter: Parameter, span: Span
-) -> list[tuple[Span, Any]]:
-    """Return the lower bound and whether it is open; None where no member allows the condition."""
-    if chain.closed:
-        values = least(chain, gamble, given, parameter, span)
-        return [(part, None if value is None else (value, False)) for part, value in values]
-    ends: list[tuple[Span, Any]] = []
-    possible = probability(given, ">", 0)
-    for outer, inhabited in allowed(chain, [[possible]], parameter, span):
-        ends += [(outer, None)] * (not inhabited)
-        values = least(chain, gamble, given, parameter, outer) if inhabited else []
-        for part, value in values:
-            gap = combined(
-                [(value, chain.stage.form(indicator(given))), (-1, chain.stage.form(gamble, given))]
-            )
-            attained = _met([[*rows_of(chain, [possible]), _row(gap, ">=")]], chain.columns, parameter, part)
-            ends += [(inner, (value, not closed)) for inner, closed in attained]
-    return ends
-
-
-def reasons(chain: Chain, given: Event, parameter: Parameter, span: Span) -> Iterator[tuple[Span, str]]:
-    """Say why no member allows the condition, as `Engine.no_answer` does."""
-    cuts = [
-        position + after
-        for position, line in enumerate(chain.lines)
-        if isinstance(line, Taken) and isinstance(line.step, Step)
-        for after in (0, 1)
-    ]
-    left = [span]
-    for k, cut in enumerate([*cuts, *[len(chain.lines)] * (given != TRUE)]):
-        before = Chain(chain.grid, chain.lines[:cut])
-        parts = [pair for part in left for pair in allowed(before, [[]], parameter, part)]
-        yield from ((part, "undefined" if k % 2 else "inconsistent") for part, met in parts if not met)
-        left = [part for part, met in parts if met]
-    yield from ((part, "inconsistent" if given == TRUE else "undefined") for part in left)
-
-
-def _pieces(chain: Chain, gamble: Gamble, given: Event, parameter: Parameter, span: Span) -> Iterator[Piece]:
-    require_linear(chain)
-    lower = _ends(chain, gamble, given, parameter, span)
-    for part, inhabited in joined((part, end is not None) for part, end in lower):
-        if not inhabited:
-            yield from (
-                Piece(parameter, x, (), reason=why) for x, why in reasons(chain, given, parameter, part)
-            )
-            continue
-        for both, high, low in overlaid(_ends(chain, negated(gamble), given, parameter, part), lower):
-            yield Piece(parameter, both, (low[0], -high[0]), low[1], high[1])
 
 
 def _is_one_bound(case: Sequence[Assessment]) -> bool:
@@ -257,7 +145,7 @@ class ParametricEngine(Engine):
 
     def pieces(self, gamble: Gamble, given: Event, parameter: Parameter) -> tuple[Piece, ...]:
         chains = self.hulls(parameter)
-        return merged(x for span, chain in chains for x in _pieces(chain, gamble, given, parameter, span))
+        return merged(x for span, chain in chains for x in pieces_of(chain, gamble, given, parameter, span))
 
     def piecewise(self, gamble: Gamble, given: Event) -> Piecewise:
         parameter = self.only("a bound", parameters_of(c for c, _ in gamble))
@@ -266,28 +154,28 @@ class ParametricEngine(Engine):
             raise no_answer(pieces[0].reason, f"for every {parameter}")
         return Piecewise(parameter, pieces)
 
+    def _has_independence(self, parameter: Parameter) -> bool:
+        lines = (line for _, chain in self.chains(parameter) for line in chain.lines)
+        return any(isinstance(line, Independence) for line in lines)
+
     def condition(self, cases: Cases, wanted: bool, asked: Iterable[Parameter] = ()) -> Condition:
         """Return the values at which some member meets one of the cases; or, unless `wanted`, none does."""
         first, *others = used = self.used(set(asked))
         if not others:
-            for _, chain in self.chains(first) if not all(map(_is_one_bound, cases)) else ():
-                for line, _ in chain.polynomials.values():
-                    if isinstance(line, Independence):
-                        fix = "ask about one inequality, or what is entailed under one condition"
-                        raise InputError(
-                            None, "with 'independent' and a parameter, this is out of reach", fix
-                        )
+            if self._has_independence(first) and not all(map(_is_one_bound, cases)):
+                fix = "ask about one inequality, or what is entailed under one condition"
+                raise InputError(None, "with 'independent' and a parameter, this is out of reach", fix)
             parts = joined(x for span, chain in self.hulls(first) for x in allowed(chain, cases, first, span))
             return Condition(used, spans=tuple(span for span, met in parts if met == wanted))
         if self.start:
             self.only("a step that starts a new set", used)
         from exact.solve.regions import eliminated
 
-        programs = _programs(self.chain, cases)
+        systems = systems_of(self.chain, cases)
 
         def decide(sign: Sign) -> tuple[bool, list[tuple[Number, str]]]:
             refutations = []
-            for rows in programs:
+            for rows in systems:
                 value, grounds = tableau.minimise({}, rows, self.chain.columns, sign)
                 if value is not None:
                     return wanted, grounds
@@ -333,11 +221,8 @@ class ParametricEngine(Engine):
         note = f"it holds for no {ranges}" if condition.never else f"it holds only when {condition}"
         failure = Decision(False, notes=(note, *condition.notes), backing=condition.backing)
         first, *others = condition.parameters
-        whole, spans = span_of(first), condition.spans
-        lows = [(whole.low, whole.low_open), *((span.high, not span.high_open) for span in spans)]
-        highs = [*((span.low, not span.low_open) for span in spans), (whole.high, whole.high_open)]
-        gaps = (Span(low, high, a, b) for (low, a), (high, b) in zip(lows, highs, strict=True))
-        value = next((x for gap in gaps if not gap.empty and not isinstance(x := gap.sample(), Root)), None)
+        samples = (gap.sample() for gap in span_of(first).gaps(condition.spans))
+        value = next((sample for sample in samples if not isinstance(sample, Root)), None)
         if others or value is None:
             return failure
         values = {first.name: value}

@@ -4,24 +4,25 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
 from fractions import Fraction
-from functools import cmp_to_key, partial
+from functools import cmp_to_key
 from itertools import pairwise
-from types import SimpleNamespace
 from typing import Any
 
 from exact.core.errors import Unknown
 from exact.credal.chain import Chain, Line, Step, Taken
 from exact.credal.steps import Conditioning
-from exact.logic.formulas import FALSE, TRUE, Assessment, Event, Sentence, indicator, joined, probability
-from exact.logic.grid import Grid, members
+from exact.logic.formulas import FALSE, TRUE, Assessment, Event, Sentence, indicator, probability
+from exact.logic.grid import Grid
 from exact.logic.parameters import Parameter
+from exact.lower.conditioning import Rule, ratios
+from exact.lower.positions import Positions
 from exact.parameters.cases import not_linear
-from exact.parameters.engine import ParametricEngine, Start, allowed, least, reasons, require_linear
+from exact.parameters.engine import ParametricEngine, Start
+from exact.parameters.programs import allowed, least, reasons, require_linear
 from exact.parameters.vertices import CONTRADICTION, State, generators, hulls_of_products, normalised
-from exact.revision.boundary import _lexicographic_maxima
+from exact.revision.boundary import lexicographic_maxima
 from exact.solve.quotients import Number, Sign, traced
-from exact.solve.roots import Span, overlaid
-from exact.solve.roots import joined as joined_parts
+from exact.solve.roots import Span, in_order, joined, overlaid
 
 # Each event takes a parametric program.
 MAX_WORLDS = 8
@@ -40,7 +41,7 @@ def restarted(engine: ParametricEngine, text: str, restart: Restart) -> Parametr
             for part, inhabited in allowed(hull, [[]], parameter, inner):
                 empty = ((x, _nothing(grid, why)) for x, why in reasons(hull, TRUE, parameter, part))
                 parts += restart(chain, parameter, part) if inhabited else empty
-    start = Start(parameter, joined_parts(sorted(parts, key=lambda pair: (pair[0].low, pair[0].low_open))))
+    start = Start(parameter, joined(in_order(parts)))
     return ParametricEngine(engine.space, Chain(grid), engine.parameters, start)
 
 
@@ -69,13 +70,9 @@ def _boundary(states: list[State], sign: Sign) -> list[State]:
             rank[mass] = rank[below] + sign(mass - below)
         for own, state in zip(ranks, states, strict=True):
             own[world] = rank[state[world]]
-    distinct = {
-        tuple(own.values()): SimpleNamespace(measure=own, state=x)
-        for own, x in zip(ranks, states, strict=True)
-    }
-    ranked: Any = tuple(distinct.values())
-    maxima: Any = _lexicographic_maxima(ranked)
-    return [each.state for each in maxima]
+    distinct = {tuple(own.values()): k for k, own in enumerate(ranks)}
+    kept = list(distinct.values())
+    return [states[kept[k]] for k in lexicographic_maxima([ranks[k] for k in kept])]
 
 
 def envelope(step: Step, chain: Chain, parameter: Parameter, span: Span) -> Parts:
@@ -124,11 +121,10 @@ def natural(bayes: Step, chain: Chain, parameter: Parameter, span: Span) -> Part
 
 
 def _events(grid: Grid) -> list[Event]:
-    if len(worlds := grid.worlds) > MAX_WORLDS:
+    if len(grid.worlds) > MAX_WORLDS:
         raise Unknown(f"with a parameter, a lower envelope takes at most {MAX_WORLDS} worlds")
-    return [
-        joined("or", (grid.event(worlds[k]) for k in members(index))) for index in range(1 << len(worlds))
-    ]
+    positions = Positions(grid)
+    return list(map(positions.event, range(positions.count)))
 
 
 def _envelopes(chain: Chain, parameter: Parameter, span: Span) -> list[tuple[Span, tuple[Number, ...]]]:
@@ -148,23 +144,15 @@ def core(chain: Chain, parameter: Parameter, span: Span) -> Parts:
     return ((part, _core(chain.grid, values)) for part, values in _envelopes(chain, parameter, span))
 
 
-def by_ratios(rule: str, event: Event, chain: Chain, parameter: Parameter, span: Span) -> Parts:
+def by_ratios(rule: Rule, event: Event, chain: Chain, parameter: Parameter, span: Span) -> Parts:
     """Dempster's rule or the geometric one, on the lower envelope."""
     grid, undefined = chain.grid, _nothing(chain.grid, "undefined")
-    within = sum(1 << k for k, world in enumerate(grid.worlds) if grid.mask(event) >> world & 1)
     for part, values in _envelopes(chain, parameter, span):
-        divisor = 1 - values[-1 - within] if rule == "dempster" else values[within]
+        tops, divisor = ratios(rule, values, Positions(grid).packed(grid.mask(event)))
         for inner, positive in _signs(divisor, part):
             if not positive:
                 yield inner, undefined
                 continue
-            ratio = partial(_ratio, rule, values, within)
-            lines = _core(grid, [ratio(index) / divisor for index in range(len(values))])
+            lines = _core(grid, [top / divisor for top in tops])
             inhabited = allowed(Chain(grid, lines), [[]], parameter, inner)
             yield from ((x, lines if met else undefined) for x, met in inhabited)
-
-
-def _ratio(rule: str, values: Sequence[Number], within: int, index: int) -> Number:
-    if rule == "geometric":
-        return values[index & within]
-    return values[-1 - (within & ~index)] - values[-1 - within]

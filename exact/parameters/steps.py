@@ -5,6 +5,7 @@ The other steps are linear maps, which take a parameter as they stand.
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from functools import partial
 from typing import TYPE_CHECKING
 
@@ -24,13 +25,15 @@ if TYPE_CHECKING:
     from exact.parameters.restarts import Restart
 
 
-def _restart(beliefs: CredalSet, line: str, restart: Restart, distance: Distance = HAMMING) -> CredalSet:
+def _restart(
+    beliefs: CredalSet, line: str, restart: Restart, entries: Sequence[str] = (), notes: Sequence[str] = ()
+) -> CredalSet:
     from exact.parameters.restarts import restarted
 
     engine = parametric_engine(beliefs)
-    entries = [line] if distance == HAMMING else [*distance.lines(), line, "distance hamming"]
-    closure = [f"a sentence is strict, so '{line}' sees the set's closure"] * (not engine.chain.closed)
-    return beliefs._successor(restarted(engine, line, restart), *entries, notes=closure)
+    if not engine.chain.closed:
+        notes = [*notes, f"a sentence is strict, so '{line}' sees the set's closure"]
+    return beliefs._successor(restarted(engine, line, restart), *(entries or [line]), notes=notes)
 
 
 def revise(
@@ -46,6 +49,8 @@ def revise(
     `imaging` takes the generalised image of every member, and loses nothing. `envelope`,
     `cross-entropy` and `maxent` are the methods of Rens, Meyer and Casini (2016). `maxent` takes no parameter.
 
+    >>> print(revise(CredalSet("P(q) >= 0.6", atoms="q r"), "q xor r").probability("q and not r"))
+    [3/10, 1]
     >>> from exact import parameter
     >>> beliefs = parameter(CredalSet(atoms="q r"), "e", "(0, 2/5]").constrain("P(q) >= 3/5 + e")
     >>> print(revise(beliefs, "q xor r", using="envelope").probability("q and not r"))
@@ -56,9 +61,8 @@ def revise(
     from exact.parameters.restarts import envelope
 
     beliefs.space.require_declared(f"revision using {using}")
-    imaging = methods._imaging(beliefs.space, observation, distance)
-    step = imaging if using == "envelope" else Conditioning(imaging.grid, imaging.event)
-    return _restart(beliefs, f"{imaging} using {using}", partial(envelope, step), distance)
+    step, line, entries, notes = methods.revision_of(beliefs.space, observation, using, distance)
+    return _restart(beliefs, line, partial(envelope, step), entries, notes)
 
 
 def condition(
@@ -68,6 +72,12 @@ def condition(
 
     Where the rule has no value, a credal set becomes empty, and a lower probability raises `Undefined`.
 
+    >>> beliefs = CredalSet("mass a = 1/4", "mass {a, c} = 1/4", "mass {b, c} = 1/4", "mass b = 1/4", outcomes="a b c")
+    >>> for rule in ("regular", "dempster", "geometric"):
+    ...     print(condition(beliefs, "{a, b}", using=rule).probability("a"))
+    [1/3, 2/3]
+    1/2
+    1/2
     >>> from exact import parameter
     >>> beliefs = parameter(CredalSet(outcomes="a b c"), "e", "[0, 1/2]").constrain("P(a) = P(b)", "P(a) >= e")
     >>> print(condition(beliefs, "{a, b}", using="natural").probability("a"))

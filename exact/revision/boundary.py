@@ -59,16 +59,25 @@ def boundary(beliefs: CredalSet) -> tuple[Distribution, ...]:
 
 def boundary_states(beliefs: CredalSet) -> tuple[Distribution, ...]:
     beliefs.space.require_declared("the list of boundary states")
-    return beliefs._remember("boundary", lambda: _lexicographic_maxima(beliefs._vertices))
+
+    def states() -> tuple[Distribution, ...]:
+        vertices = beliefs._vertices
+        if len(vertices) == 1:
+            # It may be irrational, and then it has no measure.
+            return vertices
+        return tuple(vertices[i] for i in lexicographic_maxima([vertex.measure for vertex in vertices]))
+
+    return beliefs._remember("boundary", states)
 
 
-def _lexicographic_maxima(vertices: tuple[Distribution, ...]) -> tuple[Distribution, ...]:
-    """Walk the faces that maximising one world after another can reach. Orders that meet are merged."""
-    if len(vertices) == 1:
-        return vertices
-    levels: dict[int, dict[Fraction, int]] = {}
+def lexicographic_maxima(vertices: Sequence[Mapping[int, Fraction | int]]) -> list[int]:
+    """Return the positions of those of some different points that are greatest under some order of the worlds.
+
+    It walks the faces that maximising one world after another can reach. Orders that meet are merged.
+    """
+    levels: dict[int, dict[Fraction | int, int]] = {}
     for i, vertex in enumerate(vertices):
-        for world, mass in vertex.measure.items():
+        for world, mass in vertex.items():
             by_mass = levels.setdefault(world, {})
             by_mass[mass] = by_mass.get(mass, 0) | 1 << i
     # For each world, the sets of vertices that give it the most, the next most, and so on.
@@ -88,7 +97,7 @@ def _lexicographic_maxima(vertices: tuple[Distribution, ...]) -> tuple[Distribut
             elif top & ~reached and top not in seen:
                 seen.add(top)
                 waiting.append((top, undecided))
-    return tuple(vertices[i] for i in members(reached))
+    return list(members(reached))
 
 
 def world_bounds(grid: Grid, states: Sequence[Mapping[int, int]]) -> list[Sentence]:

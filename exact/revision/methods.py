@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Any, Literal, cast
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple, cast
 
-from exact.core.errors import InputError, Location, Undefined, require_type, suggestion
+from exact.core.errors import Location, Undefined, require_type
 from exact.core.numbers import Symbolic
 from exact.credal.chain import Chain, Step, Taken
 from exact.credal.distribution import Distribution
@@ -12,7 +12,7 @@ from exact.credal.inclusion import inhabited
 from exact.credal.linear import LinearEngine
 from exact.credal.point import PointEngine
 from exact.credal.sets import CredalSet, require_beliefs
-from exact.credal.steps import Conditioning, most_entropic
+from exact.credal.steps import Conditioning, most_entropic, require_choice
 from exact.logic.formulas import Event
 from exact.logic.space import Space
 from exact.logic.writing import event_text
@@ -34,11 +34,7 @@ METHODS: dict[Method, str] = {
 
 
 def require_method(name: str, location: Location | None = None) -> Method:
-    for method in METHODS:
-        if method == name:
-            return method
-    fix = suggestion(name, METHODS, f"use one of: {', '.join(METHODS)}")
-    raise InputError(location, f"there is no way to revise called '{name}'", fix)
+    return require_choice(name, METHODS, "way to revise", location)
 
 
 def _imaging(space: Space, observation: str | Event, distance: Distance) -> Imaging | LocalImaging:
@@ -46,6 +42,27 @@ def _imaging(space: Space, observation: str | Event, distance: Distance) -> Imag
 
     require_type(distance, Distance, 'Distance(weights={"q": 2})')
     return imaging_on(space.grid, space.event(observation), distance)
+
+
+class Revision(NamedTuple):
+    """The map that a method applies, its worksheet line, that line among those for its distance, and any remarks."""
+
+    step: Step
+    line: str
+    entries: list[str]
+    notes: list[str]
+
+
+def revision_of(space: Space, observation: str | Event, using: Method, distance: Distance) -> Revision:
+    require_method(str(using))
+    imaging = _imaging(space, observation, distance)
+    line = str(imaging) if using == "imaging" else f"{imaging} using {using}"
+    return Revision(
+        Conditioning(space.grid, imaging.event) if using == "cross-entropy" else imaging,
+        line,
+        [line] if distance == HAMMING else [*distance.lines(), line, "distance hamming"],
+        [f"the distance breaks the triangle inequality: {imaging.shortcut}"] if imaging.shortcut else [],
+    )
 
 
 def revise(
@@ -56,21 +73,10 @@ def revise(
     distance: Distance = HAMMING,
     location: Location | None = None,
 ) -> CredalSet:
-    """Return the beliefs after a certain observation, which may contradict them.
-
-    `imaging` takes the generalised image of every member, and loses nothing. `envelope`,
-    `cross-entropy` and `maxent` are the methods of Rens, Meyer and Casini (2016).
-
-    >>> print(revise(CredalSet("P(q) >= 0.6", atoms="q r"), "q xor r").probability("q and not r"))
-    [3/10, 1]
-    """
+    """Revise a set as `exact.revise` does, which adds the envelope of one that has parameters."""
     require_beliefs(beliefs)
-    require_method(str(using))
-    space, imaging = beliefs.space, _imaging(beliefs.space, observation, distance)
-    line = str(imaging) if using == "imaging" else f"{imaging} using {using}"
-    entries = [line] if distance == HAMMING else [*distance.lines(), line, "distance hamming"]
-    notes = [f"the distance breaks the triangle inequality: {imaging.shortcut}"] if imaging.shortcut else []
-    step = Conditioning(space.grid, imaging.event) if using == "cross-entropy" else imaging
+    space = beliefs.space
+    step, line, entries, notes = revision_of(space, observation, using, distance)
     engine = beliefs._held if using == "imaging" else beliefs._engine
     if using != "imaging":
         space.grid.require_listed(f"revision using {using}", location)

@@ -8,6 +8,7 @@ from functools import reduce
 from typing import Any, NamedTuple
 
 from exact.core.deadline import check_time
+from exact.logic.formulas import MIRROR
 from exact.logic.polynomials import COMPARISONS, Term
 from exact.solve.cells import OPPOSITE, Cells, conjuncts
 from exact.solve.coordinates import Coordinates, Polynomial, flint_number, fraction
@@ -15,7 +16,6 @@ from exact.solve.smt import applied, numeral
 
 # FLINT cannot be interrupted, so it is never asked to factor more terms than this.
 MAX_TERMS = 3000
-_MIRRORED = {"<": ">", "<=": ">=", "=": "=", "!=": "!=", ">=": "<=", ">": "<"}
 
 
 class TooLarge(Exception):
@@ -214,7 +214,7 @@ class Clearing:
             if changes_sign or factor not in nonzero:
                 factors += [self._factor_text(factor)] * (2 if indefinite and not changes_sign else 1)
                 signs |= {-1, 0} if changes_sign else {0}
-        relation = relation if product.scale >= 0 else _MIRRORED[relation]
+        relation = relation if product.scale >= 0 else MIRROR.get(relation, relation)
         outcomes = {COMPARISONS[relation](sign, 0) for sign in signs}
         return _compared(relation, applied("*", factors, "")) if len(outcomes) > 1 else str(*outcomes).lower()
 

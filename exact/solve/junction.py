@@ -14,7 +14,7 @@ from exact.solve import lp
 from exact.solve.cliques import Tree, Window
 from exact.solve.forms import Constraint, Form, Measure, combined, holds
 from exact.solve.marginals import Marginal
-from exact.solve.parts import POSITIVE, Found, Least, spread
+from exact.solve.parts import POSITIVE, Found, Least
 
 # How many new cliques a window takes at a time, and how many around them at first.
 _STRIDE, _MARGIN = 48, 12
@@ -92,7 +92,9 @@ class Junction:
                     [*(constraints[i] for i in within), POSITIVE], Window(self.tree, cliques)
                 )
                 if measure is None:
-                    return Found(None, spread([*within, len(constraints)], multipliers, len(constraints) + 1))
+                    return Found(
+                        None, lp.spread([*within, len(constraints)], multipliers, len(constraints) + 1)
+                    )
             queue = [clique for clique in queue if clique not in window.columns]
         self.met = self.met.union(doubtful) if not waiting else set(constraints)
         return Found(self._tables({}), [])
@@ -127,7 +129,7 @@ class Junction:
                         [*(constraints[i] for i in settled), attained, Constraint(unit, ">")], window
                     )
                 if measure is not None:
-                    multipliers = spread(within, least.multipliers, len(constraints))
+                    multipliers = lp.spread(within, least.multipliers, len(constraints))
                     return Least(proven, self._tables(window.marginals(measure)), multipliers)
         except Unknown as reason:
             reason.proven = proven

@@ -15,9 +15,9 @@ from exact.solve import cliques
 from exact.solve.cliques import Tree
 from exact.solve.forms import Constraint, Form
 from exact.solve.junction import Junction
-from exact.solve.lp import Optimum
+from exact.solve.lp import Optimum, spread
 from exact.solve.marginals import Marginal, Marginals
-from exact.solve.parts import Worlds, spread
+from exact.solve.parts import Worlds
 from exact.solve.simplex import Outcome
 
 # So few worlds are listed whatever their structure, and so many if their treewidth is high.

@@ -122,6 +122,14 @@ def minimal_conflict(
     return Conflict(conflict, [without[key] for key in conflict])
 
 
+def spread(positions: Iterable[int], values: Iterable[Fraction], length: int) -> list[Fraction]:
+    """Put the multipliers of some rows in their places among all."""
+    full = [Fraction(0)] * length
+    for position, value in zip(positions, values, strict=True):
+        full[position] = value
+    return full
+
+
 def _solve(
     cost: Mapping[Region, int], rows: Sequence[Row], allowed: int | Columns | Cells, hint: Iterable[int]
 ) -> Outcome:
@@ -144,10 +152,7 @@ def _solve(
         measure, duals = _solve_all(Program(cost, [rows[i] for i in chosen], source), columns)
         broken = [] if measure is None else _most_broken(rows, uses, measure, source)
         if not broken:
-            multipliers = [Fraction(0)] * len(rows)
-            for i, dual in zip(chosen, duals, strict=True):
-                multipliers[i] = dual
-            return Outcome(measure, multipliers)
+            return Outcome(measure, spread(chosen, duals, len(rows)))
         if 4 * len(broken) > len(rows) and (earlier := source.earlier()) is not None:
             # Most of them will be needed after all.
             return _solve_all(Program(cost, rows, source), [*hinted, *earlier])

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from fractions import Fraction
 from functools import cached_property
 from itertools import combinations
@@ -36,13 +36,6 @@ class Least(NamedTuple):
     value: Fraction
     tables: list[Marginal]
     multipliers: list[Fraction]
-
-
-def spread(positions: Iterable[int], values: Iterable[Fraction], length: int) -> list[Fraction]:
-    full = [Fraction(0)] * length
-    for position, value in zip(positions, values, strict=True):
-        full[position] = value
-    return full
 
 
 class Worlds:
@@ -120,7 +113,7 @@ class Worlds:
                     )
                     if tables is None:
                         return Found(
-                            None, spread([*chosen, len(constraints)], multipliers, len(constraints) + 1)
+                            None, lp.spread([*chosen, len(constraints)], multipliers, len(constraints) + 1)
                         )
         return None
 

@@ -13,7 +13,7 @@ from flint import fmpq_poly, fmpz_mpoly_ctx, fmpz_poly
 from exact.core.errors import InputError
 from exact.core.numbers import written
 from exact.logic.parameters import Parameter, Varying
-from exact.solve.roots import Point, Poly, Root, Span, cover, joined, point_text, sign_at
+from exact.solve.roots import Point, Poly, Root, Span, cover, joined, point_text, sign_at, sign_of
 
 T = TypeVar("T")
 
@@ -220,7 +220,7 @@ def traced(span: Span, compute: Callable[[Sign], T]) -> list[tuple[Span, T]]:
 
         def sign(number: Number) -> int:
             if not isinstance(number, Quotient):
-                return int(number > 0) - int(number < 0)
+                return sign_of(number)
             if number not in asked:
                 asked[number] = signs_at(point)(number)
             return asked[number]

@@ -18,7 +18,8 @@ from exact.core.numbers import written
 from exact.logic.parameters import Parameter
 from exact.logic.polynomials import COMPARISONS
 from exact.solve.quotients import Number, Quotient, Sign, quotient
-from exact.solve.symbolic import _solver
+from exact.solve.roots import sign_of
+from exact.solve.symbolic import real_solver
 
 MAX_REGIONS = 1000
 
@@ -53,14 +54,14 @@ class _Ranges:
         return z3.Or(list(map(self.all, cases)))
 
     def model(self, *formulas: Any) -> Any:
-        solver = _solver([*self.limits, *formulas])
+        solver = real_solver([*self.limits, *formulas])
         if (verdict := solver.check()) == z3.unknown:
             raise Unknown("Z3 could not decide a condition on the parameters in time")
         return solver.model() if verdict == z3.sat else None
 
     def sign(self, model: Any, number: Number) -> int:
         if not isinstance(number, Quotient):
-            return int(number > 0) - int(number < 0)
+            return sign_of(number)
         value = model.eval(self.term(number), model_completion=True)
         return int(z3.is_true(z3.simplify(value > 0))) - int(z3.is_true(z3.simplify(value < 0)))
 

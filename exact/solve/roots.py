@@ -20,9 +20,12 @@ T = TypeVar("T")
 Poly = Any
 
 
+def sign_of(number: Any) -> int:
+    return int(number > 0) - int(number < 0)
+
+
 def _sign(poly: Poly, x: Fraction) -> int:
-    value = poly(fmpq(x.numerator, x.denominator))
-    return int(value > 0) - int(value < 0)
+    return sign_of(poly(fmpq(x.numerator, x.denominator)))
 
 
 def _variations(poly: Poly, low: Fraction, high: Fraction) -> int:
@@ -139,6 +142,19 @@ class Span(NamedTuple):
     def empty(self) -> bool:
         return self.low_open or self.high_open if self.single else self.high < self.low
 
+    @property
+    def start(self) -> tuple[Point, bool]:
+        """What puts spans that do not overlap in order."""
+        return self.low, self.low_open
+
+    def gaps(self, parts: Iterable[Span]) -> list[Span]:
+        """Return what is left of this span without some parts of it, which are in order."""
+        gaps, rest = [], self
+        for part in parts:
+            gaps.append(Span(rest.low, part.low, rest.low_open, not part.low_open))
+            rest = Span(part.high, rest.high, not part.high_open, rest.high_open)
+        return [gap for gap in (*gaps, rest) if not gap.empty]
+
     def has(self, point: Point) -> bool:
         return not self.meet(Span(point, point)).empty
 
@@ -195,16 +211,18 @@ def cover(span: Span, solve: Callable[[Point, Span], tuple[Span, T]]) -> list[tu
 
     `solve` is given a value in a gap, and proves its result on a part of that gap which holds the value.
     """
-    found, gaps = [], [span]
+    found, gaps = [], span.gaps([])
     while gaps:
         check_time()
         gap = gaps.pop()
-        if not gap.empty:
-            part, result = solve(gap.sample(), gap)
-            found.append((part, result))
-            gaps.append(Span(part.high, gap.high, not part.high_open, gap.high_open))
-            gaps.append(Span(gap.low, part.low, gap.low_open, not part.low_open))
-    return sorted(found, key=lambda pair: (pair[0].low, pair[0].low_open))
+        part, result = solve(gap.sample(), gap)
+        found.append((part, result))
+        gaps += reversed(gap.gaps([part]))
+    return in_order(found)
+
+
+def in_order(parts: Iterable[tuple[Span, T]]) -> list[tuple[Span, T]]:
+    return sorted(parts, key=lambda pair: pair[0].start)
 
 
 def joined(parts: Iterable[tuple[Span, T]]) -> list[tuple[Span, T]]:

@@ -189,7 +189,7 @@ class Path:
 
     def example(self) -> list[Fraction] | None:
         """Return values that take this path, rounded if Z3's are irrational; None if it finds none."""
-        solver = _solver(self.conditions)
+        solver = real_solver(self.conditions)
         if solver.check() != z3.sat:
             return None
         values = (solver.model().eval(variable, model_completion=True) for variable in self.variables)
@@ -215,20 +215,20 @@ class Search:
 
     def possible(self, conditions: list[Term]) -> bool:
         """Return False only if Z3 shows it. A path that may be impossible is still followed."""
-        if _solver(conditions).check() != z3.unsat:
+        if real_solver(conditions).check() != z3.unsat:
             return True
         self.impossible.append(conditions)
         return False
 
     def differ(self, first: Term, second: Term) -> bool:
         """Z3 may order a sum's terms otherwise on another run."""
-        return bool(_solver([first != second]).check() != z3.unsat)
+        return bool(real_solver([first != second]).check() != z3.unsat)
 
     def scripts(self) -> list[str]:
         return [_script(conditions, "unsat") for conditions in self.impossible]
 
 
-def _solver(conditions: Sequence[Term]) -> Any:
+def real_solver(conditions: Sequence[Term]) -> Any:
     check_time()
     solver = z3.SolverFor("QF_NRA")
     solver.set(timeout=int(1000 * min(time_left(), MAX_SECONDS)) + 1)
