@@ -9,6 +9,7 @@ import subprocess
 import sys
 import traceback
 from contextlib import nullcontext, redirect_stderr, redirect_stdout, suppress
+from fractions import Fraction
 from functools import reduce
 from io import StringIO
 from pathlib import Path
@@ -102,6 +103,7 @@ FORGERIES = [
     ("variable is not declared", "closed", "conclusion.given", ["in", "z", ["1"]]),
     ("value is not declared", "closed", "conclusion.given", ["in", "q", ["2"]]),
     ("not declared", "closed", "evidence.lower.witness", point("1", "1", "2")),
+    ("not declared", "member", "evidence.witness", point("1", 0, "0")),
     ("event is empty", "closed", "conclusion.given", []),
     ("connective is unknown", "closed", "conclusion.given", ["nand", Q, Q]),
     ("list of 1 items", "closed", "conclusion.given", ["not", Q, Q]),
@@ -302,6 +304,7 @@ FORGED_POLYNOMIALS = [
         "conclusion.polynomial",
         ["!=", ["/", ONE, ["+", ONE, ONE, ONE]], ["number", "1/3"]],
     ),
+    ("true or false", "product", "conclusion.value", 1),
     ("no witness can", "product", "conclusion.value", False),
     ("no witness can", "quotient", "conclusion.value", True),
     ("under polynomial sentences", "product", "conclusion.kind", "bounds"),
@@ -340,11 +343,17 @@ LIMITS = [
     ("table that is too large", "vast", "MAX_DETOUR", 4),
     ("too many tables", "closed", "MAX_WORK", 4),
     ("denominator is too long", "member", "MAX_TABLE", 0),
-    ("value that is too long", "power", "MAX_DIGITS", 5),
+    *(("value that is too long", name, "MAX_DIGITS", 5) for name in ("power", "sum", "ratio")),
 ]
 WIDE = [["in", f"x{i}", ["1"]] for i in range(60)]
 LARGE = {
     "power": changed(KEPT["product"], "conclusion.polynomial.2", ["*", *[["number", "1/3"]] * 20]),
+    "sum": changed(
+        KEPT["product"], "conclusion.polynomial.2", ["+", *(["number", f"1/{n}"] for n in (97, 98, 99))]
+    ),
+    "ratio": changed(
+        KEPT["product"], "conclusion.polynomial.2", ["/", ["number", "1/999"], ["number", "99999"]]
+    ),
     # The proof needs the fact about s, which is about q too. No table could hold the other fact.
     "vast": changed(
         KEPT["undefined"],
@@ -428,12 +437,17 @@ def test_an_end_is_not_open_if_a_rival_choice_attains_it():
         ("q\\", r"q\\"),
         ("q\u201d", r"q\u201d"),
         ("q\u02ba", r"q\u02ba"),
+        ("q\u02ee", r"q\u02ee"),
         ("\u05d0", r"\u05d0"),
     ],
 )
 def test_a_name_cannot_pass_for_something_else(name, shown):
     renamed = json.loads(json.dumps(KEPT["closed"]).replace('"q"', json.dumps(name)))
-    assert f'values of P("{shown or name}" in {{"1"}})' in checker.verify(changed(renamed))
+    statement = checker.verify(changed(renamed))
+    assert f'values of P("{shown or name}" in {{"1"}})' in statement
+    assert f'atoms "{shown or name}" r s' in statement
+    renamed = json.loads(json.dumps(KEPT["tied"]).replace('"d"', json.dumps(name)))
+    assert f'variable "{shown or name}": x y z' in checker.verify(changed(renamed))
 
 
 STATEMENTS = {
@@ -480,10 +494,37 @@ def test_quantities_are_shown_as_they_are(values, gamble, shown):
     )
 
 
+@pytest.mark.parametrize(
+    ("shown", "name", "edits"),
+    [
+        (
+            "some distribution in which its conditions are possible has",
+            "allowed",
+            ("conclusion.sentence", plus(said(Q, ">", "0"))),
+        ),
+        ("((empty +) < (empty *))", "relevant", (FORMULA, ["<", ZERO, ONE])),
+        (
+            "conflict is: no sentence at all",
+            "conflict",
+            (
+                *("problem.facts", [["or"]]),
+                *("conclusion.conflict", []),
+                *("evidence", {"multipliers": ["1"], "without": []}),
+            ),
+        ),
+    ],
+)
+def test_the_statement_leaves_nothing_out(shown, name, edits):
+    assert shown in checker.verify(changed(KEPT[name], *edits))
+
+
 def test_facts_cost_nothing_unless_a_proof_needs_them():
     assert checker.verify(LARGE["vast"])
     # The limit on detours is only for more worlds than fit a table.
     assert check(json.dumps(KEPT["undefined"]), {"MAX_DETOUR": 1})
+    # A fact about just the proof's own variables is no detour.
+    wider = changed(LARGE["vast"], "conclusion.sentence.0.gamble.0.1", lambda event: ["and", event, Q])
+    assert check(json.dumps(wider), {"MAX_DETOUR": 1})
 
 
 def test_any_earlier_marginal_may_be_a_parent():
@@ -557,9 +598,64 @@ def test_small_files_cannot_ask_for_large_tables():
             checker.verify(certificate)
 
 
+def pull(step, denominator=1, **changes):
+    """Pull a table back through a step on three atoms. Return the work that the checker counts for it."""
+    worlds = checker.Worlds(hostile(3, ["1", "0"])["problem"]["variables"], [])
+    event = ["or", *map(x, range(3))]
+    line = {"condition": event} if step == "Conditioning" else revision(3) | {"revise": event} | changes
+    taken, before = getattr(checker, step)(worlds, line), worlds.work
+    taken.pull(checker.Table((0, 1, 2), [1] * 8, denominator))
+    return worlds.work - before
+
+
+LONG = 2**2048
+
+
+@pytest.mark.parametrize(
+    ("step", "changes"),
+    [
+        ("Conditioning", {"denominator": LONG}),
+        ("Imaging", {"denominator": LONG}),
+        ("Imaging", {"weights": ["1", "1", str(LONG)]}),
+    ],
+)
+def test_long_numbers_count_towards_the_size_of_a_table(step, changes):
+    with patch.object(checker, "MAX_TABLE", 16):
+        assert pull(step)
+        with pytest.raises(checker.TooLarge, match="table that is too large"):
+            pull(step, **changes)
+
+
+def test_sharing_mass_lengthens_numbers_too():
+    # The table only just fits, until one world's mass is shared by three.
+    with patch.object(checker, "MAX_TABLE", 8), pytest.raises(checker.TooLarge, match="too large"):
+        pull("Imaging", denominator=2 ** (checker.CELL_BITS - 3))
+
+
+def test_imaging_counts_a_pass_for_each_variable_and_pair():
+    plain = pull("Imaging")
+    assert plain > 3 * 8
+    assert pull("Imaging", pairs=[[list("111"), list("110"), "1"]]) >= plain + 2 * 8
+    assert pull("Imaging", denominator=LONG) >= 3 * plain
+
+
+def test_a_table_is_refused_before_it_is_made():
+    worlds = checker.Worlds(hostile(3, ["1", "0"])["problem"]["variables"], [])
+    # To touch its cells would be a TypeError.
+    untouchable = checker.Table((0,), None)
+    with patch.object(checker, "MAX_TABLE", 4):
+        with pytest.raises(checker.TooLarge):
+            worlds.spread(untouchable, (0, 1, 2))
+        with pytest.raises(checker.TooLarge):
+            worlds.never_negative([(Fraction(LONG), untouchable)])
+
+
 def test_running_out_of_memory_is_a_refusal():
     with patch.object(checker, "Problem", side_effect=MemoryError), pytest.raises(checker.TooLarge):
         checker.verify(KEPT["closed"])
+    with patch("builtins.open", side_effect=MemoryError), redirect_stdout(StringIO()) as out:
+        assert checker.main(["a.json"]) == 1
+    assert "REJECTED: there is not enough memory" in out.getvalue()
 
 
 @pytest.mark.parametrize(
@@ -581,6 +677,7 @@ def test_files(data, status, words):
         with patch.object(checker, "MAX_BYTES", 10_000):
             assert checker.main([str(path)]) == status
         assert words in out.getvalue() and "a\\u200b.json" in out.getvalue()
+        assert "usage" not in out.getvalue()
         assert checker.main([]) == 2 and "usage" in out.getvalue()
 
 

@@ -295,3 +295,19 @@ def test_the_oracle_tells_true_from_false(name):
 
 def test_every_kind_is_stored():
     assert {certificate["conclusion"]["kind"] for certificate in KEPT.values()} == set(checker.CHECKS)
+
+
+def test_every_line_and_form_of_evidence_is_stored():
+    def keys(part):
+        return {path[-1] for certificate in KEPT.values() for path, _ in nodes(certificate[part])}
+
+    assert keys("problem") >= {"sentence", "default", "polynomial", "condition", "revise"}
+    assert keys("evidence") >= {"world", "marginals", "member", "refutations", "without", "conflict"}
+    conclusions = [certificate["conclusion"] for certificate in KEPT.values()]
+    questions = {(c["kind"], c["value"], "polynomial" in c) for c in conclusions if "value" in c}
+    linear = set(product(["possible", "entails"], [True, False], [False]))
+    assert questions == linear | {("possible", True, True), ("entails", False, True)}
+    ends = {(c["kind"], c["lower_open"] or c["upper_open"]) for c in conclusions if "lower" in c}
+    assert ends == set(product(["bounds", "lex"], [True, False]))
+    words = {value for certificate in KEPT.values() for _, value in nodes(certificate) if type(value) is str}
+    assert words >= {*checker.TRUTHS, *checker.QUANTITIES}
