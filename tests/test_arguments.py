@@ -12,7 +12,7 @@ from hypothesis import given, note, settings
 from hypothesis import strategies as st
 from oracle import Mixture, Sentence, Step, linear, models, satisfiable, worlds_by
 
-from exact import CredalSet, InputError, Space, Worksheet, conflicts, repair, why
+from exact import CredalSet, Space, Worksheet, conflicts, repair, why
 from exact.render.data import reply_data
 from exact.render.text import reply_text
 
@@ -110,8 +110,35 @@ def test_what_overrode_a_default():
 def test_what_has_no_derivation_says_so():
     reply = why(CredalSet("independent a, b", "P(a) = 1/2", atoms="a b"), "P(a and b)")
     assert (str(reply.value), reply.derivations, "no derivation" in reply.notes[-1]) == ("[0, 1/2]", (), True)
-    with pytest.raises(InputError, match="cannot explain 'vertices'"):
-        why(CredalSet(atoms="a"), "vertices")
+
+
+@pytest.mark.parametrize("query", ["vertices", "lex entails P(a) > 0", "when P(a) >= e", "E(e*[a])"])
+def test_why_keeps_the_value_of_any_query(query):
+    plain, explained = Worksheet("atoms a\nparameter e in [0, 1]", queries=[query, f"why {query}"]).replies()
+    assert (str(explained.value), explained.derivations) == (str(plain.value), ())
+    assert "no derivation" in explained.notes[-1]
+
+
+@pytest.mark.parametrize(
+    ("lines", "query", "sums"),
+    [
+        ("P(a) in [0.6, 0.8]\nP(a or b) <= 0.7", "coherent", ["P(a) <= 7/10"]),
+        ("P(a) >= 0.6\nact x = [a]\nact y = [b]", "best maximin among x", ["P(a) >= 3/5", "P(a) <= 1"]),
+        ("default P(a) >= 0.6\ninn: P(b) = 1\nutility [a]", "best maximin", ["P(a) >= 3/5", "P(a) <= 1"]),
+        (
+            "P(a) >= 0.6\nP(a) <= 0.5",
+            "vertices",
+            ["whatever happens, these bets together lose at least 1/10"],
+        ),
+        ("parameter e in [0, 1]\nP(a) >= 0.6", "P(a)", ["P(a) >= 3/5", "P(a) <= 1"]),
+    ],
+)
+def test_why_of_choices_corrections_and_empty_sets(lines, query, sums):
+    sheet = Worksheet(text := f"atoms a b\n{lines}\n? why {query}")
+    (reply,) = sheet.replies()
+    assert [each.conclusion for each in reply.derivations] == sums
+    printed = click.unstyle(reply_text(reply, (), "<text>"))
+    assert len(add_up(printed, sheet.space, text)) == len(sums)
 
 
 @settings(max_examples=60)

@@ -329,7 +329,6 @@ def test_the_python_api_distorts_by_a_parameter():
         ("? when P(a)*P(b) >= e", "not linear"),
         ("independent a, b\nP(a and b) >= e\n? P(a)", "each about one group"),
         ("independent a, b\n? when possible P(a and b) = e", "out of reach"),
-        ("? why P(a)", "fixed numbers"),
         ("? when P(a) >= e expect P(a) >= e", "parameters alone"),
         ("revise by a using maxent\n? P(a)", "depends on the parameter e"),
         *(

@@ -2,57 +2,108 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from fractions import Fraction
-from typing import Any
+from typing import Any, NamedTuple
 
 from exact.arguments.combination import Deriver
 from exact.arguments.derivation import Derivation
-from exact.core.errors import Inconsistent, NoAnswer
+from exact.core.errors import NoAnswer
 from exact.credal.answers import Culprit
 from exact.credal.engine import culprits_of
 from exact.credal.linear import End, LinearEngine
 from exact.credal.sets import CredalSet
+from exact.defaults.individuals import about
 from exact.defaults.lexicographic import preference_of
-from exact.logic.formulas import TRUE, Assessment, Event, Gamble, Sentence, indicator, negated, probability
+from exact.logic.formulas import (
+    TRUE,
+    Assessment,
+    Event,
+    Gamble,
+    Polynomial,
+    Sentence,
+    indicator,
+    negated,
+    probability,
+)
+from exact.logic.parameters import parameters_in
 from exact.logic.writing import event_text
 
-KINDS = ("bounds", "consistent", "entails", "possible", "lex")
-NO_DERIVATION = (
-    "there is no derivation to show: one adds up linear sentences, and this answer rests on more than those"
-)
+_NONE = "there is no derivation to show"
+_NOT_LINEAR = f"{_NONE}: one adds up linear sentences, and this answer rests on more than those"
+_PARAMETRIC = f"{_NONE}: one needs fixed numbers, so put 'define' and a value in place of 'parameter'"
+_NO_SUM = f"{_NONE} for this answer: ask why of a bound, or of 'entails'"
 
 
-def reasons(beliefs: CredalSet, kind: str, answer: Any, **asked: Any) -> tuple[Derivation, ...] | None:
-    """Explain the answer to a query, given that query's own arguments. None if no sum of sentences can."""
+class Reasons(NamedTuple):
+    """The derivations of an answer, or else a note of why there are none."""
+
+    derivations: tuple[Derivation, ...] = ()
+    notes: tuple[str, ...] = ()
+
+
+def reasons(beliefs: CredalSet, kind: str, answer: Any, asked: Mapping[str, Any]) -> Reasons:
+    """Explain the answer to a query, given that query's own arguments."""
     engine, sentence, quantity = beliefs._held, asked.get("sentence"), asked.get("quantity")
-    polynomial = (sentence and not isinstance(sentence, Sentence)) or (quantity and quantity.operator != "E")
+    subjects = [Polynomial(quantity)] if quantity else [sentence] if sentence else []
+    if kind == "when" or hasattr(engine, "parameters") or parameters_in(*subjects):
+        return Reasons(notes=(_PARAMETRIC,))
+    polynomial = isinstance(sentence, Polynomial) or (quantity and quantity.operator != "E")
     if not isinstance(engine, LinearEngine) or engine.chain.links or polynomial:
-        return None
-    if kind == "lex":
-        return tuple(_lexicographic(beliefs, answer, asked["gamble"], asked["given"]))
-    deriver = Deriver(engine)
-    if getattr(answer, "witness", None) is not None:
-        title = "counterexample" if kind == "entails" else "witness"
-        return (Derivation(title, "this distribution meets every line", witness=answer.witness),)
-    if isinstance(answer, Inconsistent) or (
-        not (quantity and not isinstance(answer, NoAnswer)) and engine.member is None
-    ):
-        found = [deriver.dutch_book()]
-    elif quantity and isinstance(answer, NoAnswer):
-        found = [_impossible(deriver, quantity.value[1])]
-    elif quantity:
-        found = list(_ends(deriver, engine.ends(*quantity.value), *quantity.value))
-    elif kind == "possible":
-        found = [deriver.dutch_book(sentence)]
+        return Reasons(notes=(_NOT_LINEAR,))
+    if kind.startswith(("lex", "zpartition")) or asked.get("utility") is not None:
+        found: Iterable[Derivation | None] = _by_defaults(beliefs, kind, answer, asked)
     else:
-        sides = (
-            denial.negations()[0] for stated in asked["sentence"].stated for denial in stated.negations()
-        )
-        found = [
-            deriver.implication("it follows", side) or _impossible(deriver, side.given) for side in sides
-        ]
-    return tuple(dict.fromkeys(filter(None, found)))
+        found = _by_sentences(Deriver(engine), kind, answer, asked)
+    derivations = tuple(dict.fromkeys(filter(None, found)))
+    return Reasons(derivations, () if derivations else (_NO_SUM,))
+
+
+def _by_sentences(
+    deriver: Deriver, kind: str, answer: Any, asked: Mapping[str, Any]
+) -> Iterator[Derivation | None]:
+    if kind in ("consistent", "entails", "possible") and getattr(answer, "witness", None) is not None:
+        title = "counterexample" if kind == "entails" else "witness"
+        yield Derivation(title, "this distribution meets every line", witness=answer.witness)
+    elif kind == "bounds" and not isinstance(answer, NoAnswer):
+        yield from _ends(deriver, *asked["quantity"].value)
+    elif deriver.engine.member is None:
+        yield deriver.dutch_book()
+    elif kind == "bounds":
+        yield _impossible(deriver, asked["quantity"].value[1])
+    elif kind == "possible":
+        yield deriver.dutch_book(asked["sentence"])
+    elif kind == "entails":
+        # An equation is derived as two inequalities.
+        for denial in (denial for stated in asked["sentence"].stated for denial in stated.negations()):
+            (side,) = denial.negations()
+            yield deriver.implication("it follows", side) or _impossible(deriver, side.given)
+    elif kind == "best":
+        for option in answer.options:
+            yield from _of(option.name, _ends(deriver, asked["acts"][option.name], TRUE))
+    elif kind == "coherent":
+        read = deriver.engine.space.sentence
+        for stated, corrected, *_ in answer.corrections:
+            tighter = (bound for bound in read(corrected).stated if bound not in read(stated).stated)
+            yield from (deriver.implication("corrected bound", bound) for bound in tighter)
+
+
+def _by_defaults(
+    beliefs: CredalSet, kind: str, answer: Any, asked: Mapping[str, Any]
+) -> Iterator[Derivation]:
+    if isinstance(answer, NoAnswer):
+        yield Derivation("conflict", str(answer), rivals=getattr(answer.grounds, "conflict", ()))
+    elif kind == "lex consistent" and not answer:
+        yield Derivation("conflict", answer.notes[0], rivals=answer.conflict)
+    elif kind == "lex":
+        yield from _lexicographic(beliefs, asked["gamble"], asked["given"])
+    elif kind == "best":
+        for option in answer.options:
+            yield from _of(option.name, _lexicographic(about(beliefs, option.name), asked["utility"], TRUE))
+
+
+def _of(choice: str, derivations: Iterable[Derivation | None]) -> Iterator[Derivation]:
+    return (each._replace(title=f"{choice}, {each.title}") for each in derivations if each)
 
 
 def _impossible(deriver: Deriver, event: Event) -> Derivation | None:
@@ -62,28 +113,26 @@ def _impossible(deriver: Deriver, event: Event) -> Derivation | None:
 
 
 def _end(deriver: Deriver, end: End, gamble: Gamble, given: Event, upper: bool) -> Derivation | None:
-    relation = "><"[upper] + "=" * (end.member is None)
+    relation = ("<" if upper else ">") + ("=" if end.member is None else "")
     goal = Assessment(gamble, given, relation, -end.value if upper else end.value)
     found = deriver.implication(f"{'upper' if upper else 'lower'} bound", goal, end.multipliers)
     return found and found._replace(witness=deriver.engine.distribution(end.witness))
 
 
-def _ends(deriver: Deriver, ends: list[End], gamble: Gamble, given: Event) -> Iterator[Derivation | None]:
-    return (_end(deriver, end, gamble, given, bool(upper)) for upper, end in enumerate(ends))
+def _ends(deriver: Deriver, gamble: Gamble, given: Event) -> Iterator[Derivation | None]:
+    for upper, end in zip((False, True), deriver.engine.ends(gamble, given), strict=True):
+        yield _end(deriver, end, gamble, given, upper)
 
 
-def _lexicographic(beliefs: CredalSet, answer: Any, gamble: Gamble, given: Event) -> Iterator[Derivation]:
-    if isinstance(answer, NoAnswer):
-        yield Derivation("conflict", str(answer), rivals=answer.grounds.conflict)
-        return
+def _lexicographic(beliefs: CredalSet, gamble: Gamble, given: Event) -> Iterator[Derivation]:
     preference = preference_of(beliefs, given)
     certain = [Culprit(f"{event_text(given)} is taken as certain", None)] * (given != TRUE)
     for default, rivals in preference.overriding():
         (own,), lines = culprits_of(default), (culprit for line in rivals for culprit in culprits_of(line))
         remark = "it cannot hold with these, and giving up any default among them instead would cost at least as much"
         yield Derivation("overridden", own.text, rivals=(*certain, *lines), remark=remark)
-    for upper, each in enumerate((gamble, negated(gamble))):
+    for upper, each in ((False, gamble), (True, negated(gamble))):
         side = preference.side(each)
         engine = preference.without(side.overridden, Sentence((probability(given, "=", 1),)))
-        if found := _end(Deriver(engine), side.end, gamble, given, bool(upper)):
+        if found := _end(Deriver(engine), side.end, gamble, given, upper):
             yield found

@@ -19,9 +19,9 @@ from exact.logic.parameters import parameters_of
 from exact.logic.simplify import assuming
 from exact.logic.syntax import Node, Parser, parse
 from exact.logic.writing import sentence_text
-from exact.parameters.answers import Piece, Piecewise
+from exact.parameters.answers import Piecewise
 from exact.parameters.matching import Expected, read_condition, same_condition, same_pieces
-from exact.solve.quotients import span_of
+from exact.worksheet.parametric import only_piece
 
 T = TypeVar("T")
 
@@ -130,15 +130,8 @@ def _pieces(parser: Parser, meaning: Meaning) -> Test:
     def test(answer: Piecewise | Bounds, _: CredalSet) -> bool | None:
         if isinstance(answer, Piecewise):
             return same_pieces(answer.pieces, expected, parameters)
-        if not all(isinstance(end, Fraction) for end in answer) or None in (
-            answer.lower_open,
-            answer.upper_open,
-        ):
-            return None
-        opens = bool(answer.lower_open), bool(answer.upper_open)
-        return same_pieces(
-            [Piece(parameters[0], span_of(parameters[0]), tuple(answer), *opens)], expected, parameters
-        )
+        piece = only_piece(answer, parameters[0])
+        return None if piece is None else same_pieces([piece], expected, parameters)
 
     return test
 

@@ -31,7 +31,7 @@ from exact.solve.quotients import symbol
 from exact.worksheet.ontologies import gathered_ontology
 from exact.worksheet.parametric import KINDS as PARAMETRIC
 from exact.worksheet.parametric import for_every_value
-from exact.worksheet.queries import Choices, Query, read_query
+from exact.worksheet.queries import Choices, Query, Scope, read_query
 from exact.worksheet.sources import KINDS as SOURCES
 from exact.worksheet.sources import Sources
 from exact.worksheet.statements import Statement
@@ -44,8 +44,13 @@ _ABOUT_SOURCES = ("contexts", "dependencies", "explanation")
 _STEPS = ("revise", "condition", "majorize", "distort", "save", "restore")
 _CONVEX_ONLY = ("vertices", "boundary", "maxent", "base", "compare")
 
-# What a step does, which notion that is, and whether it solves nothing.
-Change = tuple[Callable[[CredalSet], CredalSet], str, bool]
+
+class Change(NamedTuple):
+    """What a step does, which notion that is, and whether it solves nothing."""
+
+    apply: Callable[[CredalSet], CredalSet]
+    notion: str
+    quick: bool
 
 
 class Pending:
@@ -102,7 +107,7 @@ class Item(NamedTuple):
     def sets(self) -> dict[str, CredalSet]:
         """Return, by name, the sets that this query compares or lists, or that the last step has changed."""
         if self.query.kind == "compare":
-            saved = getattr(self.query.ask, "keywords", {})
+            saved = self.query.arguments
             return {saved["name"]: saved["other"](), "the current set": self.subject()}
         if self.before is not None:
             return {"before": self.before(), f"after {self.headings[-1].text}": self.beliefs()}
@@ -201,9 +206,8 @@ class Plan:
 
     def _parameter(self, statement: Statement) -> None:
         for name in statement.parts[:-1]:
-            if (
-                declared := read_parameter(self._builder.meaning, name, statement.parts[-1])
-            ) not in self._parameters:
+            declared = read_parameter(self._builder.meaning, name, statement.parts[-1])
+            if declared not in self._parameters:
                 self._builder.constant(name, symbol(declared))
                 self._parameters.append(declared)
 
@@ -255,14 +259,13 @@ class Plan:
             self._choices.utilities.append(gamble)
 
     def _query(self, statement: Statement) -> None:
-        query = read_query(statement.parser, self.space, self._meaning, self._restored, self._choices)
+        query = read_query(statement.parser, Scope(self.space, self._meaning, self._restored, self._choices))
         # Elsewhere a comment may as well be a line that was switched off.
         if query.id or query.printed:
             query = replace(query, comment=statement.comment)
         if self._parameters and query.kind in PARAMETRIC:
-            query = replace(
-                query, ask=for_every_value(query.ask, query.kind, query.why, tuple(self._parameters))
-            )
+            call = partial(for_every_value, query.call, query.kind, tuple(self._parameters))
+            query = replace(query, call=call)
         self.items.append(
             Item(query, self.current(), tuple(self._headings), self._before if self._headings else None)
         )
@@ -273,7 +276,7 @@ class Plan:
                 from_source(beliefs, query.source)
             elif beliefs is not None and query.kind in _ABOUT_SOURCES:
                 engine_of(beliefs, f"'{query.kind}'")
-            if not query.source and query.kind not in _ABOUT_SOURCES[:2]:
+            if not query.source and query.kind not in ("contexts", "dependencies"):
                 only_origin(self._sources.origins)
         self._unasked.clear()
         if query.kind in _CONVEX_ONLY and not query.source:
@@ -371,23 +374,24 @@ class Plan:
             revise, observation=event, using=method, distance=distance, location=statement.location
         )
         measure = "Hamming distance" if distance == Distance() else "the stated distance"
-        return change, METHODS[method] + f", by {measure}" * (method != "cross-entropy"), method == "imaging"
+        notion = METHODS[method] if method == "cross-entropy" else f"{METHODS[method]}, by {measure}"
+        return Change(change, notion, quick=method == "imaging")
 
     def _conditioning(self, statement: Statement) -> Change:
         subject, *using = statement.parts
         rule = require_rule(using[0].text.lower(), using[0].location) if using else "regular"
         if rule in ("dempster", "geometric"):
             require_few_worlds(self.space.grid, f"'{rule}'", using[0].location)
-        event = self._meaning.event(subject)
-        return (
-            lambda b: condition(b, event, using=rule, location=statement.location),
-            RULES[rule],
-            rule == "regular",
+        change = partial(
+            condition, event=self._meaning.event(subject), using=rule, location=statement.location
         )
+        return Change(change, RULES[rule], quick=rule == "regular")
 
     def _majorization(self, statement: Statement) -> Change:
         require_few_worlds(self.space.grid, "'majorize'", statement.location)
-        return partial(majorize, location=statement.location), "the core of the lower envelope", False
+        return Change(
+            partial(majorize, location=statement.location), "the core of the lower envelope", quick=False
+        )
 
     def _distortion(self, statement: Statement) -> Change:
         subject, *using = statement.parts
@@ -397,5 +401,7 @@ class Plan:
         model, radius = using[0].text.lower(), self._meaning.amount(subject)
         require_distortion(self.space.grid, model, radius, using[0].location, subject.location)
         change = partial(distort, by=radius, using=cast(Model, model), location=statement.location)
+        if not parameters_of([radius]):
+            return Change(change, MODELS[model], quick=True)
         parametric = self._parametric()
-        return (lambda b: change(parametric(b))) if parameters_of([radius]) else change, MODELS[model], True
+        return Change(lambda beliefs: change(parametric(beliefs)), MODELS[model], quick=True)

@@ -3,12 +3,11 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import partial
 from typing import Any, NamedTuple
 
-from exact.arguments.reasons import KINDS as EXPLAINED
 from exact.arguments.repair import conflicts, repair
 from exact.claims.claim import ID
 from exact.contexts.ranking import SEARCHES, contexts, dependencies, explanation, goal_of, require_search
@@ -29,48 +28,69 @@ from exact.logic.syntax import Node, Parser
 from exact.lower.coherence import coherent
 from exact.lower.models import lower_envelope
 from exact.lower.positions import MAX_LISTED, MAX_WORLDS, require_few_worlds
-from exact.lower.probability import Order
+from exact.lower.probability import Monotonicity, Order
+from exact.parameters.sets import when, when_consistent, when_possible
 from exact.revision.boundary import boundary
 from exact.worksheet import expectations
 from exact.worksheet.comments import Comment
 from exact.worksheet.expectations import Expectation, Reader, read_expectation
-from exact.worksheet.parametric import read_when
 
-Ask = Callable[[CredalSet], Any]
 Lazy = Callable[[], CredalSet]
-# A kind of query, its call, how its value is written, and which notion it means.
-Question = tuple[str, Ask, Reader, str]
 
-# Each query without an argument: its call, how its value is written, and what it means here.
-_PLAIN: dict[str, tuple[Ask, Reader, str]] = {
-    "consistent": (CredalSet.consistent, expectations.consistency, ""),
-    "vertices": (CredalSet.vertices, expectations.rows, "extreme points"),
-    "boundary": (boundary, expectations.rows, "MaxASAP, read as the lexicographic maximum, in every order"),
-    "maxent": (maxent, expectations.rows, "greatest Shannon entropy"),
-    "base": (CredalSet.base, expectations.sentences, "no sentence is redundant"),
-    "table": (
-        lambda beliefs: lower_envelope(beliefs).table(),
-        expectations.table,
-        "the lower and upper envelopes",
-    ),
-    "moebius": (
-        lambda beliefs: lower_envelope(beliefs).moebius(),
-        expectations.masses,
-        "of the lower envelope",
-    ),
-    "zpartition": (z_partition, expectations.layers, "Lukasiewicz's layers of defaults, lowest first"),
-    "repair": (repair, expectations.cost, "Potyka's minimal violation: the least total, multiplied out"),
-    "conflicts": (
-        conflicts,
-        expectations.count,
-        "every set of lines that cannot all hold, and has none to spare",
-    ),
-    "dependencies": (dependencies, expectations.graph, ""),
-    "coherent": (
-        coherent,
-        expectations.truth,
-        "Williams's coherence: consistent, and each stated bound is tight",
-    ),
+
+class Question(NamedTuple):
+    """A kind of query, its call, how its value is written, and which of the field's rival notions it means."""
+
+    kind: str
+    call: Callable[..., Any]
+    reader: Reader
+    notion: str = ""
+    arguments: Mapping[str, Any] = {}
+
+
+def _table(beliefs: CredalSet) -> Any:
+    return lower_envelope(beliefs).table()
+
+
+def _moebius(beliefs: CredalSet) -> Any:
+    return lower_envelope(beliefs).moebius()
+
+
+_WITHOUT_ARGUMENTS = {
+    question.kind: question
+    for question in (
+        Question("consistent", CredalSet.consistent, expectations.consistency),
+        Question("vertices", CredalSet.vertices, expectations.rows, "extreme points"),
+        Question(
+            "boundary",
+            boundary,
+            expectations.rows,
+            "MaxASAP, read as the lexicographic maximum, in every order",
+        ),
+        Question("maxent", maxent, expectations.rows, "greatest Shannon entropy"),
+        Question("base", CredalSet.base, expectations.sentences, "no sentence is redundant"),
+        Question("table", _table, expectations.table, "the lower and upper envelopes"),
+        Question("moebius", _moebius, expectations.masses, "of the lower envelope"),
+        Question(
+            "zpartition", z_partition, expectations.layers, "Lukasiewicz's layers of defaults, lowest first"
+        ),
+        Question(
+            "repair", repair, expectations.cost, "Potyka's minimal violation: the least total, multiplied out"
+        ),
+        Question(
+            "conflicts",
+            conflicts,
+            expectations.count,
+            "every set of lines that cannot all hold, and has none to spare",
+        ),
+        Question("dependencies", dependencies, expectations.graph),
+        Question(
+            "coherent",
+            coherent,
+            expectations.truth,
+            "Williams's coherence: consistent, and each stated bound is tight",
+        ),
+    )
 }
 # The literature's other names for the rules of choice.
 _RULE_NAMES = {
@@ -94,8 +114,8 @@ class Query:
     kind: str
     text: str
     location: Location
-    ask: Ask
-    # Which of the field's rival notions is meant.
+    call: Callable[..., Any]
+    arguments: Mapping[str, Any]
     notion: str = ""
     expected: Expectation | None = None
     printed: Expectation | None = None
@@ -104,6 +124,9 @@ class Query:
     source: str | None = None
     why: bool = False
     comment: Comment = Comment()  # noqa: RUF009
+
+    def ask(self, beliefs: CredalSet) -> Any:
+        return self.call(beliefs, **self.arguments)
 
     @property
     def plain(self) -> bool:
@@ -119,37 +142,27 @@ class Choices(NamedTuple):
     individuals: list[str]
 
 
-def read_query(
-    parser: Parser, space: Space, meaning: Meaning, saved: Callable[[Node], Lazy], choices: Choices
-) -> Query:
+class Scope(NamedTuple):
+    """What a query may refer to."""
+
+    space: Space
+    meaning: Meaning
+    saved: Callable[[Node], Lazy]
+    choices: Choices
+
+
+def read_query(parser: Parser, scope: Scope) -> Query:
     start, why = parser.next, parser.accept("why")
     if why and parser.at("why"):
         raise parser.next.error("'why' is written twice", "remove one")
-    if parser.accept("best"):
-        kind, ask, reader, notion = _best(parser, space, meaning, choices)
-    elif parser.accept("contexts"):
-        kind, ask, reader, notion = _contexts(parser, meaning)
-    elif parser.accept("explanation"):
-        given = meaning.event(parser.expression()) if parser.accept("given", "of", "|") else TRUE
-        kind, ask, reader = "explanation", partial(explanation, given=given), expectations.explained
-        notion = "the most probable values of all that is not observed"
-    elif parser.accept("lex"):
-        kind, ask, reader, notion = _lexicographic(parser, meaning)
-    else:
-        kind, ask, reader, notion = _question(parser, space, meaning, saved)
-    if why and kind not in EXPLAINED:
-        raise start.error(
-            f"'why' cannot explain '{kind}'", "ask why of P, E, consistent, entails, possible or lex P"
-        )
-    individual = None
-    if parser.accept("for"):
-        individual = _individual(parser, space, choices)
+    question = _question(parser, scope)
+    individual = _individual(parser, scope) if parser.accept("for") else None
     source = parser.value().text if parser.accept("from") else None
     text = parser.since(start)
     stated: dict[str, Expectation] = {}
     while parser.at(*{"expect", "printed"} - stated.keys()):
         word = parser.take().text.lower()
-        stated[word] = read_expectation(parser, meaning, reader)
+        stated[word] = read_expectation(parser, scope.meaning, question.reader)
     if "printed" in stated and "expect" not in stated:
         raise parser.unexpected("'expect'", "give the right value too: printed 0.61 expect 11/20")
     name = parser.rest("an id") if parser.accept("as") else None
@@ -161,11 +174,12 @@ def read_query(
         raise parser.unexpected("'expect'", "to ask about a sentence, start with 'entails' or 'possible'")
     parser.finish()
     return Query(
-        kind,
+        question.kind,
         text,
         start.location,
-        ask,
-        notion,
+        question.call,
+        question.arguments,
+        question.notion,
         stated.get("expect"),
         stated.get("printed"),
         name and name.text,
@@ -175,8 +189,9 @@ def read_query(
     )
 
 
-def _individual(parser: Parser, space: Space, choices: Choices) -> str:
-    return individual_named(space, parser.prefixed(parser.value()), list(dict.fromkeys(choices.individuals)))
+def _individual(parser: Parser, scope: Scope) -> str:
+    known = list(dict.fromkeys(scope.choices.individuals))
+    return individual_named(scope.space, parser.prefixed(parser.value()), known)
 
 
 def _act(parser: Parser, choices: Choices) -> str:
@@ -185,7 +200,8 @@ def _act(parser: Parser, choices: Choices) -> str:
     return name.text
 
 
-def _best(parser: Parser, space: Space, meaning: Meaning, choices: Choices) -> Question:
+def _best(parser: Parser, scope: Scope) -> Question:
+    meaning, choices = scope.meaning, scope.choices
     head = parser.name("a rule") if not parser.done else parser.next
     words = [head.text.lower()]
     hyphenated = parser.at("-") and parser.ahead().kind == "name"
@@ -203,22 +219,19 @@ def _best(parser: Parser, space: Space, meaning: Meaning, choices: Choices) -> Q
         )
     among: list[str] = []
     while parser.accept("," if among else "among"):
-        among.append(_act(parser, choices) if acts else _individual(parser, space, choices))
+        among.append(_act(parser, choices) if acts else _individual(parser, scope))
     if utility is not None and (parser.at("for") or not choices.individuals):
         raise head.error(
             "a utility chooses among all the individuals",
             "describe each, as in 'hotel: P(cheap) >= 0.8', and use no 'for'",
         )
-    notion = RULES[rule] + "; each individual's utility by lexicographic entailment" * (not acts)
-    return (
-        "best",
-        lambda b: best(b, rule, acts=acts, utility=utility, weight=weight, among=among),
-        expectations.names,
-        notion,
-    )
+    notion = RULES[rule] + ("" if acts else "; each individual's utility by lexicographic entailment")
+    arguments = {"rule": rule, "acts": acts, "utility": utility, "weight": weight, "among": among}
+    return Question("best", best, expectations.names, notion, arguments)
 
 
-def _contexts(parser: Parser, meaning: Meaning) -> Question:
+def _contexts(parser: Parser, scope: Scope) -> Question:
+    meaning = scope.meaning
     fix = "write, say: ? contexts maximizing P(d = x | e = y) top 3"
     aim = parser.expect("maximizing", "minimizing", "maximising", "minimising", fix=fix)
     node, minimizing = parser.expression(), aim.text.lower().startswith("min")
@@ -231,21 +244,28 @@ def _contexts(parser: Parser, meaning: Meaning) -> Question:
         using = "a-star"
     require_search(using, int(top) if top.denominator == 1 else top, aim.location)
     goal_of(meaning.grid, event, given, minimizing, node.location)
-    ask = partial(contexts, event=event, given=given, minimizing=minimizing, top=int(top), using=using)
-    return "contexts", ask, expectations.merits, SEARCHES[using]
+    arguments = {"event": event, "given": given, "minimizing": minimizing, "top": int(top), "using": using}
+    return Question("contexts", contexts, expectations.merits, SEARCHES[using], arguments)
 
 
-def _lexicographic(parser: Parser, meaning: Meaning) -> Question:
+def _explanation(parser: Parser, scope: Scope) -> Question:
+    given = scope.meaning.event(parser.expression()) if parser.accept("given", "of", "|") else TRUE
+    notion = "the most probable values of all that is not observed"
+    return Question("explanation", explanation, expectations.explained, notion, {"given": given})
+
+
+def _lexicographic(parser: Parser, scope: Scope) -> Question:
     if parser.accept("consistent"):
         notion = "Lukasiewicz's consistency: a z-partition, and a model for each individual"
-        return "lex consistent", lex_consistent, expectations.consistency, notion
+        return Question("lex consistent", lex_consistent, expectations.consistency, notion)
     notion = "Lukasiewicz's lexicographic entailment"
     if parser.accept("entails"):
-        sentence = meaning.sentence(parser.expression())
-        return "lex entails", lambda beliefs: lex_entails(beliefs, sentence), expectations.truth, notion
-    gamble, given = meaning.expectation(_quantity(parser))
-    notion += ", with the condition taken as certain" * (given != TRUE)
-    return "lex", partial(lex_expectation, gamble=gamble, given=given), expectations.bounds, notion
+        sentence = scope.meaning.sentence(parser.expression())
+        return Question("lex entails", lex_entails, expectations.truth, notion, {"sentence": sentence})
+    gamble, given = scope.meaning.expectation(_quantity(parser))
+    if given != TRUE:
+        notion += ", with the condition taken as certain"
+    return Question("lex", lex_expectation, expectations.bounds, notion, {"gamble": gamble, "given": given})
 
 
 def _quantity(parser: Parser) -> Node:
@@ -259,71 +279,86 @@ def _compared(beliefs: CredalSet, name: str, other: Lazy) -> Comparison:
     return beliefs.compare(other())
 
 
-def _order(parser: Parser) -> Order:
-    if parser.accept("all"):
-        return "all"
-    if not re.fullmatch(r"[1-9][0-9]{0,5}", parser.next.text):
+def _compare(parser: Parser, scope: Scope) -> Question:
+    name = parser.value()
+    arguments = {"name": name.text, "other": scope.saved(name)}
+    return Question("compare", _compared, expectations.relation, "as sets of distributions", arguments)
+
+
+def _monotonicity(beliefs: CredalSet, order: Order) -> Monotonicity:
+    return lower_envelope(beliefs).monotone(order)
+
+
+def _monotone(parser: Parser, scope: Scope) -> Question:
+    if not (parser.at("all") or re.fullmatch(r"[1-9][0-9]{0,5}", parser.next.text)):
         raise parser.unexpected("an order", "write, say, '? monotone 2' or '? monotone all'")
-    return int(parser.take().text)
+    order = "all" if parser.accept("all") else int(parser.take().text)
+    return Question("monotone", _monotonicity, expectations.truth, "of the lower envelope", {"order": order})
 
 
-def _question(parser: Parser, space: Space, meaning: Meaning, saved: Callable[[Node], Lazy]) -> Question:
+def _avoids_sure_loss(parser: Parser, scope: Scope) -> Question:
+    for word in ("sure", "loss"):
+        parser.expect(word, fix="write: ? avoids sure loss")
+    return _WITHOUT_ARGUMENTS["consistent"]
+
+
+def _of_sentence(kind: str, parser: Parser, scope: Scope) -> Question:
+    sentence = read_sentence(scope.meaning, parser.expression())
+    notion = _POLYNOMIAL if isinstance(sentence, Polynomial) else _CONDITIONAL if sentence.conditions else ""
+    return Question(kind, getattr(CredalSet, kind), expectations.truth, notion, {"sentence": sentence})
+
+
+def _when(parser: Parser, scope: Scope) -> Question:
+    if not scope.meaning.parameters:
+        raise parser.next.error("'when' needs a parameter", "declare one above, as in: parameter e in [0, 1]")
+    if parser.accept("consistent"):
+        return Question(
+            "when", when_consistent, expectations.condition, "the values at which the set is not empty"
+        )
+    if parser.accept("possible"):
+        call, notion = when_possible, "the values at which some distribution satisfies it"
+    else:
+        parser.accept("entails")
+        call, notion = when, "the values at which it is entailed"
+    sentence = read_sentence(scope.meaning, parser.expression())
+    return Question("when", call, expectations.condition, notion, {"sentence": sentence})
+
+
+# Each reads what follows its keyword.
+_READERS: dict[str, Callable[[Parser, Scope], Question]] = {
+    "entails": partial(_of_sentence, "entails"),
+    "possible": partial(_of_sentence, "possible"),
+    "compare": _compare,
+    "monotone": _monotone,
+    "lex": _lexicographic,
+    "best": _best,
+    "contexts": _contexts,
+    "explanation": _explanation,
+    "when": _when,
+}
+
+
+def _question(parser: Parser, scope: Scope) -> Question:
     head = parser.next
     word = head.text.lower()
     if parser.accept("avoids"):
-        for following in ("sure", "loss"):
-            parser.expect(following, fix="write: ? avoids sure loss")
-        return "consistent", *_PLAIN["consistent"]
-    if parser.accept(*_PLAIN):
+        return _avoids_sure_loss(parser, scope)
+    if parser.accept(*_WITHOUT_ARGUMENTS, *_READERS):
         if word in ("vertices", "boundary", "maxent"):
-            space.require_declared(f"'{word}'", head.location)
-        if word in ("table", "moebius"):
-            require_few_worlds(
-                space.grid, f"'{word}'", head.location, MAX_LISTED if word == "table" else MAX_WORLDS
-            )
-        return word, *_PLAIN[word]
-    if parser.accept("monotone"):
-        require_few_worlds(space.grid, "'monotone'", head.location)
-        order = _order(parser)
-        return word, lambda b: lower_envelope(b).monotone(order), expectations.truth, "of the lower envelope"
-    if parser.accept("entails", "possible"):
-        sentence = read_sentence(meaning, parser.expression())
-        decide = CredalSet.entails if word == "entails" else CredalSet.possible
-        notion = (
-            _POLYNOMIAL if isinstance(sentence, Polynomial) else _CONDITIONAL if sentence.conditions else ""
-        )
-        return word, partial(decide, sentence=sentence), expectations.truth, notion
-    if parser.accept("compare"):
-        name = parser.value()
-        return (
-            word,
-            partial(_compared, name=name.text, other=saved(name)),
-            expectations.relation,
-            "as sets of distributions",
-        )
-    if parser.accept("when"):
-        ask, notion = read_when(parser, meaning)
-        return "when", ask, expectations.condition, notion
+            scope.space.require_declared(f"'{word}'", head.location)
+        if word in ("table", "moebius", "monotone"):
+            most = MAX_LISTED if word == "table" else MAX_WORLDS
+            require_few_worlds(scope.space.grid, f"'{word}'", head.location, most)
+        return _READERS[word](parser, scope) if word in _READERS else _WITHOUT_ARGUMENTS[word]
     if parser.at("lower", "upper", "min", "max") and parser.ahead().kind == "name":
         raise head.error(
             f"there is no query '{head.text}'", "leave this word out: the answer has both bounds"
         )
-    if head.kind == "name" and parser.ahead().kind not in ("(", "*") and head.text not in meaning.definitions:
-        known = (
-            *_PLAIN,
-            "entails",
-            "possible",
-            "compare",
-            "monotone",
-            "lex",
-            "best",
-            "contexts",
-            "explanation",
-            "why",
-            "when",
-        )
+    is_bare_name = head.kind == "name" and parser.ahead().kind not in ("(", "*")
+    if is_bare_name and head.text not in scope.meaning.definitions:
+        known = (*_WITHOUT_ARGUMENTS, *_READERS, "why")
         otherwise = f"ask for P(event), E(gamble), or one of: {', '.join(known)}"
         raise head.error(f"there is no query '{head.text}'", suggestion(word, known, otherwise))
-    term = read_quantity(meaning, _quantity(parser))
+    term = read_quantity(scope.meaning, _quantity(parser))
     notion = _POLYNOMIAL if term.operator != "E" else "" if term.value[1] == TRUE else _CONDITIONAL
-    return "bounds", partial(CredalSet.bounds, quantity=term), expectations.bounds, notion
+    return Question("bounds", CredalSet.bounds, expectations.bounds, notion, {"quantity": term})

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from exact.arguments.derivation import Derivation
-from exact.arguments.reasons import NO_DERIVATION, reasons
+from exact.arguments.reasons import Reasons, reasons
 from exact.claims.claim import REFUTED, REPRODUCED, UNKNOWN
 from exact.claims.judge import Example, Judgement
 from exact.claims.witness import stated_value, witness_worksheet
@@ -70,7 +70,7 @@ class Worksheet:
         self.name = name
         statements = read_statements(text, name)
         self.is_empty = not statements
-        for number, query in enumerate(queries, 1):
+        for number, query in enumerate([queries] if isinstance(queries, str) else queries, 1):
             parser = Parser(query, EXTRA_QUERY, number)
             parser.accept("?")
             statements.append(Statement("query", parser.next.location, query, (), parser))
@@ -78,8 +78,9 @@ class Worksheet:
         self.space, self.items = self._plan.space, self._plan.items
 
     @classmethod
-    def open(cls, path: str | PathLike[str]) -> Worksheet:
-        return cls(read_worksheet(Path(path)), name=str(path))
+    def open(cls, path: str | PathLike[str], *, queries: Iterable[str] = ()) -> Worksheet:
+        """Read a worksheet, or a file in any foreign format. `queries` come after its own, as with `-q`."""
+        return cls(read_worksheet(Path(path)), name=str(path), queries=queries)
 
     @property
     def beliefs(self) -> CredalSet:
@@ -142,11 +143,9 @@ def _reply(item: Item) -> Reply:
     met, as_printed = (
         each.test(value, beliefs) if each else None for each in (query.expected, query.printed)
     )
-    derivations = (
-        reasons(beliefs, query.kind, value, **getattr(query.ask, "keywords", {})) if query.why else ()
-    )
-    notes += [NO_DERIVATION] * (derivations is None)
-    return Reply(query, value, tuple(dict.fromkeys(notes)), backing, met, as_printed, derivations or ())
+    why = reasons(beliefs, query.kind, value, query.arguments) if query.why else Reasons()
+    notes += why.notes
+    return Reply(query, value, tuple(dict.fromkeys(notes)), backing, met, as_printed, why.derivations)
 
 
 def claim_id(query: Query) -> str:
