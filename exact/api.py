@@ -1,13 +1,12 @@
-"""The public names, which `exact` hands out."""
+"""The public names, which `exact` hands out. A type that only one function returns is not among them."""
 
 from exact.arguments.derivation import Derivation
-from exact.arguments.repair import Conflicts, Repair, conflicts, repair
+from exact.arguments.repair import conflicts, repair
 from exact.claims.claim import (
     PROVED,
     REFUTED,
     REPRODUCED,
     UNREFUTED,
-    Claim,
     Finding,
     Verdict,
     as_printed,
@@ -30,8 +29,7 @@ from exact.claims.judge import Judgement, judge
 from exact.claims.lower_domains import belief_functions, lower_probabilities
 from exact.claims.postulates import Postulates, postulates
 from exact.claims.source_domains import dependency_sets, networks
-from exact.contexts.engine import Frequency
-from exact.contexts.ranking import Contexts, Explanation, contexts, dependencies, explanation
+from exact.contexts.ranking import contexts, dependencies, explanation
 from exact.contexts.sources import data, dependency, from_source, network, sources
 from exact.core.deadline import time_limit
 from exact.core.errors import Inconsistent, InputError, NoAnswer, Undefined, Unknown
@@ -41,14 +39,12 @@ from exact.credal.distribution import Distribution
 from exact.credal.sets import CredalSet
 from exact.credal.steps import maxent, most_entropic
 from exact.decision.choices import best
-from exact.decision.rules import Best
 from exact.defaults.individuals import about
-from exact.defaults.lexicographic import LexBounds, lex, lex_consistent, lex_entails, lex_expectation
-from exact.defaults.partition import Partition, tolerates, z_partition
-from exact.logic.sources import Dependency
+from exact.defaults.lexicographic import lex, lex_consistent, lex_entails, lex_expectation
+from exact.defaults.partition import tolerates, z_partition
 from exact.logic.space import Space
-from exact.lower.coherence import Coherence, LowerPrevision, coherent, natural_extension
-from exact.lower.conditioning import Dilation, dilation
+from exact.lower.coherence import LowerPrevision, coherent, natural_extension
+from exact.lower.conditioning import dilation
 from exact.lower.independence import epistemically_independent, factorises, irrelevant
 from exact.lower.models import (
     belief_function,
@@ -61,7 +57,7 @@ from exact.lower.models import (
     probability_intervals,
 )
 from exact.lower.neighbourhoods import distort
-from exact.lower.probability import LowerProbability, Monotonicity
+from exact.lower.probability import LowerProbability
 from exact.lower.products import (
     hull_of,
     independent_natural_extension,
@@ -70,7 +66,7 @@ from exact.lower.products import (
     product_distribution,
     strong_product,
 )
-from exact.parameters.answers import Condition, Piecewise
+from exact.parameters.answers import Piecewise
 from exact.parameters.sets import at, parameter, when, when_consistent, when_possible
 from exact.parameters.steps import condition, majorize, revise
 from exact.render.latex import latex
@@ -94,39 +90,23 @@ __all__ = [
     "REFUTED",
     "REPRODUCED",
     "UNREFUTED",
-    "Best",
     "Bounds",
-    "Claim",
-    "Coherence",
     "Comparison",
-    "Condition",
-    "Conflicts",
-    "Contexts",
     "CredalSet",
     "Decision",
-    "Dependency",
-    "Derivation",
-    "Dilation",
     "Distance",
     "Distribution",
     "Domain",
     "Enclosure",
-    "Explanation",
     "Finding",
-    "Frequency",
     "Inconsistent",
     "InputError",
     "Judgement",
-    "LexBounds",
     "LowerPrevision",
     "LowerProbability",
-    "Monotonicity",
     "NoAnswer",
-    "Partition",
     "Picture",
     "Piecewise",
-    "Postulates",
-    "Repair",
     "Space",
     "Undefined",
     "Unknown",

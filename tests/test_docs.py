@@ -10,7 +10,12 @@ from conftest import ROOT
 
 import exact
 from exact import Worksheet
+from exact.decision import rules
+from exact.lower import conditioning
+from exact.lower.neighbourhoods import MODELS
+from exact.revision.methods import METHODS
 from exact.verify import verify
+from exact.worksheet import queries, statements
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 
@@ -38,6 +43,14 @@ def test_examples(page, shell, monkeypatch):
             assert verify(json.loads(body))
     for link in re.findall(r"\]\((?!https?:)([^)#\s]+\.\w+|[^)#\s]+/)\)", text):
         assert (page.parent / link).exists()
+
+
+def test_each_word_of_the_language_has_an_example():
+    manual = "".join(page.read_text(encoding="utf-8") for page in PAGES)
+    examples = "".join(re.findall(r"^```(?:exact|pycon|console).*?^```", manual, re.DOTALL | re.MULTILINE))
+    lines = (*statements._READERS, *queries._WITHOUT_ARGUMENTS, *queries._READERS)
+    methods = {*METHODS, *MODELS, *conditioning.RULES, *rules.RULES} - {"imaging", "regular"}
+    assert [word for word in (*lines, *methods) if not re.search(rf"\b{word}\b", examples)] == []
 
 
 def test_the_manual_names_the_whole_api():
