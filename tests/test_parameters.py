@@ -6,6 +6,7 @@ from itertools import pairwise, permutations
 
 import pytest
 import sympy
+from flint import fmpq_poly
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -27,7 +28,7 @@ from exact.render.data import reply_data
 from exact.solve import tableau
 from exact.solve.program import Row
 from exact.solve.quotients import reduced_at, signs_at, span_of
-from exact.solve.roots import Root
+from exact.solve.roots import Root, roots
 from exact.worksheet.worksheet import judgement_of
 
 chosen = st.sampled_from
@@ -231,6 +232,13 @@ def test_a_set_that_exists_at_one_irrational_value(power):
     assert where.lhs == x and sympy.minimal_polynomial(where.rhs, x) == 2 * x**power - 1
     assert (piece["lower"], piece["upper"]) == ("x/2", "1/2 + x/2")
     assert [part["reason"] for part in found["no_value"]] == ["inconsistent"] * 2
+
+
+def test_a_breakpoint_can_be_written_however_closely_it_is_known():
+    (point,) = roots(fmpq_poly([-1, 0, 2]), Fraction(0), Fraction(1))
+    for _ in range(1000):
+        point.narrow()
+    assert str(point) == "sqrt(2)/2"
 
 
 def test_open_ends_are_listed_beside_the_pieces():

@@ -5,9 +5,11 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from fractions import Fraction
 from math import ceil, floor, isqrt
+from typing import Any
 
 from flint import ctx, fmpz_mat, fmpz_poly
 
+from exact.core.deadline import check_time
 from exact.core.numbers import Enclosure, Real
 
 
@@ -35,18 +37,23 @@ def root(coefficients: Sequence[int], low: Fraction, high: Fraction) -> Real | N
         if len(minimal) == 2:
             found += [value for value in [Fraction(-minimal[0], minimal[1])] if low <= value <= high]
             continue
-        with ctx.workprec(400):
-            balls = [z.real for z, _ in factor.complex_roots() if z.imag.is_zero()]
-            ends = [[end.man_exp() for end in (ball.lower(), ball.upper())] for ball in balls]
-        for index, (a, b) in enumerate(
-            sorted([int(m) * Fraction(2) ** int(e) for m, e in pair] for pair in ends)
-        ):
-            if a <= high and low <= b:
-                if a < low or high < b:
-                    return None
+        for index, (a, b) in enumerate(_real_roots(factor, (low, high))):
+            if low < a and b < high:
                 rounded = Enclosure.around(a, b)
                 found.append(Enclosure(rounded.low, rounded.high, _closed_form(minimal, index)))
     return found[0] if len(found) == 1 else None
+
+
+def _real_roots(poly: Any, avoided: Sequence[Fraction], bits: int = 400) -> list[list[Fraction]]:
+    """Enclose an irreducible polynomial's irrational roots, in order, so closely as to leave out some fractions."""
+    check_time()
+    with ctx.workprec(bits):
+        balls = [z.real for z, _ in poly.complex_roots() if z.imag.is_zero()]
+        ends = [[end.man_exp() for end in (ball.lower(), ball.upper())] for ball in balls]
+    intervals = sorted([int(m) * Fraction(2) ** int(e) for m, e in pair] for pair in ends)
+    if any(a <= x <= b for a, b in intervals for x in avoided):
+        return _real_roots(poly, avoided, 2 * bits)
+    return intervals
 
 
 def _closed_form(minimal: Sequence[int], index: int) -> str:

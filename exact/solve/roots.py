@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Iterator
 from fractions import Fraction
 from functools import cached_property, total_ordering
 from itertools import pairwise
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple, TypeVar, cast
 
 from flint import fmpq, fmpq_poly
 
@@ -68,9 +68,7 @@ class Root:
 
     @cached_property
     def enclosure(self) -> Enclosure:
-        while not isinstance(found := root(self.minimal.coeffs(), self.low, self.high), Enclosure):
-            self.narrow()
-        return found
+        return cast(Enclosure, root(self.minimal.coeffs(), self.low, self.high))
 
     def __str__(self) -> str:
         return str(self.enclosure.exact)
