@@ -140,7 +140,7 @@ class _File(pytest.File):
 
 class WorksheetFile(_File):
     def collect(self) -> Iterator[Node]:
-        from exact.worksheet.worksheet import Worksheet, judgement_of, read_worksheet, reply_to
+        from exact.worksheet.worksheet import Worksheet, judgement_of, reply_to
 
         def judge(item: Any) -> Judgement:
             return judgement_of(item, reply_to(item))
@@ -152,7 +152,7 @@ class WorksheetFile(_File):
                 judge=partial(judge, item),
                 origin=query.location,
             )
-            for item in Worksheet(read_worksheet(self.path), name=str(self.path)).items
+            for item in Worksheet.open(self.path).items
             if (query := item.query).expected
         )
 

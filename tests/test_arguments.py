@@ -107,6 +107,15 @@ def test_what_overrode_a_default():
     assert upper.conclusion == "P(fly | penguin) <= 0"
 
 
+def test_why_says_what_the_rule_makes_of_each_choice():
+    reply = why(CredalSet("P(a) >= 0.6"), "best maximin", acts={"x": "[a]", "y": "[not a]"})
+    assert [each.title for each in reply.derivations if not each.total] == [
+        "choice x is in",
+        "choice y is out",
+    ]
+    assert reply.derivations[-1].conclusion == "its lower expectation is 0, against 3/5 for x"
+
+
 def test_what_has_no_derivation_says_so():
     reply = why(CredalSet("independent a, b", "P(a) = 1/2", atoms="a b"), "P(a and b)")
     assert (str(reply.value), reply.derivations, "no derivation" in reply.notes[-1]) == ("[0, 1/2]", (), True)
@@ -136,7 +145,7 @@ def test_why_keeps_the_value_of_any_query(query):
 def test_why_of_choices_corrections_and_empty_sets(lines, query, sums):
     sheet = Worksheet(text := f"atoms a b\n{lines}\n? why {query}")
     (reply,) = sheet.replies()
-    assert [each.conclusion for each in reply.derivations] == sums
+    assert [each.conclusion for each in reply.derivations if each.total] == sums
     printed = click.unstyle(reply_text(reply, (), "<text>"))
     assert len(add_up(printed, sheet.space, text)) == len(sums)
 

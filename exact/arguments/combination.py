@@ -215,10 +215,12 @@ class Deriver:
 
     @property
     def _remark(self) -> str:
-        steps = "the inequalities are about the distribution before any step" * bool(self.engine.stage.steps)
-        return "; ".join(
-            filter(None, (steps, "worlds that break a fact have no probability" * bool(self.grid.facts)))
-        )
+        remarks = []
+        if self.engine.stage.steps:
+            remarks.append("the inequalities are about the distribution before any step")
+        if self.grid.facts:
+            remarks.append("worlds that break a fact have no probability")
+        return "; ".join(remarks)
 
     def dutch_book(self, also: Sentence | None = None) -> Derivation | None:
         """Show that the lines leave nothing; or nothing in which a further sentence holds."""
@@ -236,7 +238,7 @@ class Deriver:
         multipliers = {key: y * scale for key, y in multipliers.items()}
         betting = not (also or stage.steps)
         premises = [
-            (p._replace(bet=p.bet * betting), gamble) for p, gamble in self._premises(multipliers, False)
+            (p if betting else p._replace(bet=""), gamble) for p, gamble in self._premises(multipliers, False)
         ]
         # Facts that leave no world need no bet.
         betting, loss = betting and bool(premises), Fraction(0)
@@ -282,5 +284,5 @@ def _bet(assessment: Assessment) -> str:
     gamble, given, relation, price = assessment
     plain = len(gamble) == 1 and gamble[0][0] == 1
     what = f"a bet on {event_text(gamble[0][1])}" if plain else f"the gamble {gamble_text(gamble)}"
-    refund = f", called off unless {event_text(given)}" * (given != TRUE)
+    refund = "" if given == TRUE else f", called off unless {event_text(given)}"
     return f"{'sell' if '<' in relation else 'buy'} {what} for {written(price)}{refund}"

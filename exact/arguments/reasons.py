@@ -13,6 +13,7 @@ from exact.credal.answers import Culprit
 from exact.credal.engine import culprits_of
 from exact.credal.linear import End, LinearEngine
 from exact.credal.sets import CredalSet
+from exact.decision.rules import Option
 from exact.defaults.individuals import about
 from exact.defaults.lexicographic import preference_of
 from exact.logic.formulas import (
@@ -67,6 +68,9 @@ def _by_sentences(
         yield Derivation(title, "this distribution meets every line", witness=answer.witness)
     elif kind == "bounds" and not isinstance(answer, NoAnswer):
         yield from _ends(deriver, *asked["quantity"].value)
+    elif kind in ("repair", "conflicts"):
+        # These have an answer of their own for an empty set, which one Dutch book would not explain.
+        return
     elif deriver.engine.member is None:
         yield deriver.dutch_book()
     elif kind == "bounds":
@@ -80,7 +84,7 @@ def _by_sentences(
             yield deriver.implication("it follows", side) or _impossible(deriver, side.given)
     elif kind == "best":
         for option in answer.options:
-            yield from _of(option.name, _ends(deriver, asked["acts"][option.name], TRUE))
+            yield from _of(option, _ends(deriver, asked["acts"][option.name], TRUE))
     elif kind == "coherent":
         read = deriver.engine.space.sentence
         for stated, corrected, *_ in answer.corrections:
@@ -99,11 +103,13 @@ def _by_defaults(
         yield from _lexicographic(beliefs, asked["gamble"], asked["given"])
     elif kind == "best":
         for option in answer.options:
-            yield from _of(option.name, _lexicographic(about(beliefs, option.name), asked["utility"], TRUE))
+            yield from _of(option, _lexicographic(about(beliefs, option.name), asked["utility"], TRUE))
 
 
-def _of(choice: str, derivations: Iterable[Derivation | None]) -> Iterator[Derivation]:
-    return (each._replace(title=f"{choice}, {each.title}") for each in derivations if each)
+def _of(option: Option, derivations: Iterable[Derivation | None]) -> Iterator[Derivation]:
+    """Name the choice in the derivations of its bounds, and end with what the rule makes of it."""
+    yield from (each._replace(title=f"{each.title} for {option.name}") for each in derivations if each)
+    yield Derivation(f"choice {option.name} is {'in' if option.chosen else 'out'}", option.reason)
 
 
 def _impossible(deriver: Deriver, event: Event) -> Derivation | None:
@@ -126,7 +132,7 @@ def _ends(deriver: Deriver, gamble: Gamble, given: Event) -> Iterator[Derivation
 
 def _lexicographic(beliefs: CredalSet, gamble: Gamble, given: Event) -> Iterator[Derivation]:
     preference = preference_of(beliefs, given)
-    certain = [Culprit(f"{event_text(given)} is taken as certain", None)] * (given != TRUE)
+    certain = [] if given == TRUE else [Culprit(f"{event_text(given)} is taken as certain", None)]
     for default, rivals in preference.overriding():
         (own,), lines = culprits_of(default), (culprit for line in rivals for culprit in culprits_of(line))
         remark = "it cannot hold with these, and giving up any default among them instead would cost at least as much"

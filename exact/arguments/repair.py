@@ -180,10 +180,11 @@ def repair(beliefs: CredalSet) -> Repair:
             for position, (stated, _) in movable.items()
             if lines[position] != stated
         )
-        notes = ["sentences before 'condition on' stay as they are"] * (len(movable) < len(chain.sentences))
-        notes += ["strict bounds are read as weak, and made so where they are met only just"] * (
-            engine.member is None and not chain.closed
-        )
+        notes = []
+        if len(movable) < len(chain.sentences):
+            notes.append("sentences before 'condition on' stay as they are")
+        if engine.member is None and not chain.closed:
+            notes.append("strict bounds are read as weak, and made so where they are met only just")
         listed = tuple(text for each in texts.values() for text in each)
         return Repair(cost, listed, tuple(moves), notes=tuple(notes), backing=engine.unchecked)
 

@@ -215,9 +215,11 @@ class _Trial:
         tally = self.tally
         if tally.ending in ("unknown", "broken"):
             raise (Unknown if tally.ending == "unknown" else Broken)(tally.reason)
-        renamed = f"{tally.renamed:,} skipped as renamings of {claim.renaming}" * bool(tally.renamed)
+        renamed = f"{tally.renamed:,} skipped as renamings of {claim.renaming}"
         if tally.ending == "failed":
-            scope = f"the first counterexample, at case {tally.met:,}" + f", with {renamed}" * bool(renamed)
+            scope = f"the first counterexample, at case {tally.met:,}" + (
+                f", with {renamed}" if tally.renamed else ""
+            )
             return self.replayed(sweeper.case(tally.position), scope)
         if claim.symbolic:
             return self.for_all_reals()
@@ -225,10 +227,11 @@ class _Trial:
             return self.replayed(found, "a counterexample found by sampling, and shrunk")
         if not tally.met and not self.plan.waived:
             return self.judgement(UNKNOWN, f"none of {_count(tally.unmet, 'case')} met the hypotheses")
-        scope = _count(tally.met, "case") + f", and {tally.unmet:,} outside the hypotheses" * bool(
-            tally.unmet
-        )
-        scope += f", and {renamed}, which the claim declares to make no difference" * bool(renamed)
+        scope = _count(tally.met, "case")
+        if tally.unmet:
+            scope += f", and {tally.unmet:,} outside the hypotheses"
+        if tally.renamed:
+            scope += f", and {renamed}, which the claim declares to make no difference"
         if not complete:
             return self.judgement(UNREFUTED, f"a sample of {scope}", "sampled")
         # A sweep that asks a solver is no stronger than the solver's word.

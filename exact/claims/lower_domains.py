@@ -44,7 +44,7 @@ def belief_functions(
     positions = _positions(frame)
     chosen = dict.fromkeys(positions.packed(frame.grid.mask(frame.event(event))) for event in focal)
     events = [index for index in chosen or positions.by_size() if index]
-    kind = f"belief functions {over(frame)}" + f" with mass on {'; '.join(focal)}" * bool(focal)
+    kind = f"belief functions {over(frame)}" + (f" with mass on {'; '.join(focal)}" if focal else "")
 
     def having(masses: Mapping[int, Fraction]) -> LowerProbability:
         return from_masses(frame, [masses.get(index, ZERO) for index in range(positions.count)])

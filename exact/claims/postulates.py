@@ -236,5 +236,5 @@ def _over(
         return postulate(revise, base, alpha, beta)
 
     function: Callable[..., Finding] = of_two if "beta" in domains else of_one
-    function.__doc__ = f"{postulate.__doc__}" + "\n\nHere beta is taken to entail alpha." * nested
+    function.__doc__ = f"{postulate.__doc__}" + ("\n\nHere beta is taken to entail alpha." if nested else "")
     return function

@@ -106,7 +106,8 @@ class Tally:
         self.first_met = later.first_met if self.first_met is None else self.first_met
         self.first_solved = later.first_solved if self.first_solved is None else self.first_solved
         for site, span in later.sites.items():
-            self.sites[site] = (self.sites.get(site) or span)[:1] + (span or self.sites.get(site, []))[1:]
+            ends = [*self.sites.get(site, []), *span]
+            self.sites[site] = [ends[0], ends[-1]] if ends else []
         self.position, self.closing = later.position, later.closing
         self.ending, self.reason = later.ending, later.reason
 
@@ -157,7 +158,8 @@ class Sweeper:
                     tally.ending = "finished"
                 else:
                     self._try(row, tally, watch)
-                    tally.position += not tally.ending
+                    if not tally.ending:
+                        tally.position += 1
             tally.closing = self._mark(tally.position)
         except Unknown as reason:
             if not tally.ending:

@@ -57,7 +57,7 @@ def _expectation(answer: object) -> str:
         spans = answer.spans if isinstance(answer, Condition) else [piece.span for piece in answer.pieces]
         return f"{'#' if any(isinstance(x, Root) for span in spans for x in span) else 'expect'} {answer}"
     if isinstance(answer, Partition):
-        return f"expect {answer}" * bool(answer)
+        return f"expect {answer}" if answer else ""
     if isinstance(answer, Contexts | Explanation | Repair | Conflicts):
         return f"expect {answer}"
     if isinstance(answer, tuple) and all(isinstance(each, Dependency) for each in answer):
@@ -85,7 +85,7 @@ def _expectation(answer: object) -> str:
 
 
 def _about(*rows: Iterable[Real]) -> str:
-    return "about " * any(isinstance(number, Enclosure) for row in rows for number in row)
+    return "about " if any(isinstance(number, Enclosure) for row in rows for number in row) else ""
 
 
 def _sharp(number: Real) -> bool:
@@ -97,7 +97,7 @@ def _interval(bounds: Bounds) -> str:
     lower, upper = map(_number, bounds)
     if bounds.lower == bounds.upper:
         return lower
-    return f"{'[('[bool(bounds.lower_open)]}{lower}, {upper}{'])'[bool(bounds.upper_open)]}"
+    return f"{'(' if bounds.lower_open else '['}{lower}, {upper}{')' if bounds.upper_open else ']'}"
 
 
 def _number(number: Real) -> str:

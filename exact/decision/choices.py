@@ -42,13 +42,10 @@ class _Acts:
             return True
         matches = tuple(Assessment(self._gain(name, rival), TRUE, ">=", Fraction(0)) for rival in rivals)
         witness = self.engine.possible(Sentence(matches)).witness
-        return (
-            False
-            if witness is None
-            else witness
-            if len(witness.masses) <= 4 and witness.space.grid.size <= 64
-            else True
-        )
+        if witness is None:
+            return False
+        short_enough_to_print = len(witness.masses) <= 4 and witness.space.grid.size <= 64
+        return witness if short_enough_to_print else True
 
 
 class _Individuals:
@@ -124,11 +121,12 @@ def best(
         others = [] if typed or among else [name for name in individuals(beliefs) if name not in names]
         note = f"with no probabilities of their own, these are choices only if listed after 'among': {some_of(others)}"
         return Best(
-            decide(choices, rule, share), backing=beliefs._held.unchecked, notes=(note,) * bool(others)
+            decide(choices, rule, share), backing=beliefs._held.unchecked, notes=(note,) if others else ()
         )
 
     query = f"best {rule}" + ("" if share is None else f" {written(share)}")
-    query += f" among {', '.join(map(value_text, among))}" * bool(among)
+    if among:
+        query += f" among {', '.join(map(value_text, among))}"
     return asked._ask(lambda: query, answer, noted=bool(typed))
 
 

@@ -98,8 +98,7 @@ def decide(choices: Choices, rule: str, weight: Fraction | None) -> tuple[Option
         verdicts = _by_intervals(bounds)
     elif rule == "regret":
         regrets = {
-            a: max(Fraction(0), *(choices.shortfall(a, b) for b in bounds if b != a), Fraction(0))
-            for a in bounds
+            a: max([Fraction(0), *(choices.shortfall(a, b) for b in bounds if b != a)]) for a in bounds
         }
         verdicts = _by_score(regrets, "regret", min)
     else:
@@ -142,13 +141,10 @@ def _undominated(choices: Choices, name: str, at_once: bool) -> Verdict:
     )
     where = choices.can_match(name, rivals) if at_once else False
     if where is not False:
-        return True, "it is best in " + (
-            str(where) if isinstance(where, Distribution) else "some distribution"
-        )
-    if (
-        better := next((rival for rival in rivals if choices.can_match(name, [rival]) is False), None)
-    ) is not None:
-        return False, f"{better} is better in every distribution"
+        return True, f"it is best in {where if isinstance(where, Distribution) else 'some distribution'}"
+    for rival in rivals:
+        if choices.can_match(name, [rival]) is False:
+            return False, f"{rival} is better in every distribution"
     if at_once:
         return False, "in each distribution some other choice is better, though none is in all"
     return True, "no other choice is better in every distribution"

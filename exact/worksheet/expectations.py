@@ -86,7 +86,7 @@ def _last_digit(node: Node) -> Fraction:
 
 def _number(parser: Parser, meaning: Meaning, about: bool) -> _Number:
     node = parser.expression()
-    return _Number(meaning.number(node), _last_digit(node) * about)
+    return _Number(meaning.number(node), _last_digit(node) if about else Fraction(0))
 
 
 def _opens_interval(parser: Parser) -> bool:
@@ -101,8 +101,12 @@ def _opens_interval(parser: Parser) -> bool:
 
 def _interval(parser: Parser, meaning: Meaning, about: bool) -> tuple[_Number, _Number, str]:
     def end() -> _Number:
-        node = parser.expression()
-        return _Number(meaning.number(node) if about else meaning.amount(node), _last_digit(node) * about)
+        # Only an exact end may depend on a parameter.
+        return (
+            _number(parser, meaning, about)
+            if about
+            else _Number(meaning.amount(parser.expression()), Fraction(0))
+        )
 
     if not _opens_interval(parser):
         return (only := end()), only, "[]"
