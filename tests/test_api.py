@@ -2,6 +2,7 @@
 
 import pickle
 from fractions import Fraction
+from pathlib import Path
 
 import pytest
 
@@ -14,11 +15,18 @@ from exact import (
     Space,
     Undefined,
     Unknown,
+    Worksheet,
+    belief_bases,
+    best,
     boundary,
+    distributions,
     image,
+    judge,
     max_asap,
+    rationals,
     revise,
     time_limit,
+    why,
 )
 
 QR = Space(atoms="q r")
@@ -89,6 +97,14 @@ def test_a_distribution_as_a_set():
         (lambda: (1, 0, 0, 0) in CredalSet(space=QR), "expected a Distribution"),
         (lambda: CredalSet(["P(a) = 1"]), "unpack"),
         (lambda: CredalSet(space=QR).probability(3), "expected a string"),
+        (lambda: Worksheet(Path("beliefs.exact")), "Worksheet.open"),
+        (lambda: Worksheet("atoms a", queries=[1]), "expected a str"),
+        (lambda: judge(lambda: True), "@claim"),
+        (lambda: best(CredalSet(space=QR), "maximin", acts={1: "[q]"}), "name of an act"),
+        (lambda: why(CredalSet(space=QR), "best maximin", acts=["[q]"]), "expected a Mapping"),
+        (lambda: rationals(denominator="4"), "denominators up to '4'"),
+        (lambda: distributions(denominator=0), "denominator=0"),
+        (lambda: belief_bases(sentences=-1), "sentences=-1"),
     ],
 )
 def test_mistakes_are_explained(mistake, message):

@@ -7,7 +7,16 @@ from itertools import combinations
 from math import comb
 from typing import Any
 
-from exact.claims.domains import Atoms, Domain, _fractions, formulas, over, shape_of_base, space_of
+from exact.claims.domains import (
+    Atoms,
+    Domain,
+    _fractions,
+    formulas,
+    over,
+    require_whole,
+    shape_of_base,
+    space_of,
+)
 from exact.core.errors import InputError
 from exact.core.numbers import Exact, rational, written
 from exact.credal.sets import CredalSet
@@ -65,6 +74,7 @@ def default_theories(
 
     Source: Lukasiewicz (2008), Expressive probabilistic description logics.
     """
+    require_whole(0, defaults=defaults)
     conclusions, conditions, facts = (list(texts(each)) for each in (conclusions, conditions, facts))
     free = space_of(atoms, None)
     space = space_of(atoms, Space(atoms=[each.name for each in free.grid.variables], facts=facts))

@@ -125,11 +125,19 @@ def over(space: Space) -> str:
     )
 
 
+def require_whole(least: int, **keywords: object) -> None:
+    for name, value in keywords.items():
+        if not isinstance(value, int) or value < least:
+            raise InputError(
+                None, f"a domain cannot have {name}={value!r}", f"give a whole number, from {least} up"
+            )
+
+
 def _fractions(denominator: int) -> list[Fraction]:
     """List the fractions from 0 to 1, by denominator."""
-    if not 1 <= denominator <= 1000:
+    if not isinstance(denominator, int) or not 1 <= denominator <= 1000:
         raise InputError(
-            None, f"a domain cannot have denominators up to {denominator}", "give from 1 to 1000"
+            None, f"a domain cannot have denominators up to {denominator!r}", "give from 1 to 1000"
         )
     return [Fraction(n, d) for d in range(1, denominator + 1) for n in range(d + 1) if gcd(n, d) == 1]
 
@@ -239,6 +247,7 @@ def belief_bases(
     >>> [str(base) for base in belief_bases(atoms=1, sentences=1, denominator=1).members()]
     ['{}', '{P(q) >= 1}', '{P(not q) >= 1}']
     """
+    require_whole(0, sentences=sentences)
     space, subject = _space(atoms), _space(atoms if about is None else about)
     levels = _fractions(denominator)[1:] if bounds is None else [rational(bound) for bound in bounds]
     highest = subject.grid.everything - 1
@@ -296,6 +305,7 @@ def distributions(
     >>> [str(each) for each in distributions(atoms=1, denominator=2).members()]
     ['(1, 0)', '(0, 1)', '(1/2, 1/2)']
     """
+    require_whole(1, denominator=denominator)
     space = space_of(atoms, space)
     worlds = space.grid.worlds
 
@@ -349,6 +359,7 @@ def distances(*, atoms: Atoms = 2, longest: int = 2) -> Domain[Distance]:
     >>> list(distances(atoms=1).members())
     [<Distance 1 to 0 = 1>, <Distance 1 to 0 = 2>]
     """
+    require_whole(1, longest=longest)
     space = _space(atoms)
     pairs, lengths = list(combinations(space.worlds, 2)), range(1, longest + 1)
 

@@ -18,7 +18,7 @@ from exact.claims.sweep import Broken, Case, Plan, Sweeper, Tally, described, re
 from exact.claims.witness import witness_worksheet
 from exact.claims.workers import Workers, sweep
 from exact.core.deadline import time_left, time_limit
-from exact.core.errors import InputError, Unknown
+from exact.core.errors import InputError, Unknown, require_type
 from exact.credal.answers import Answer, Decision
 from exact.credal.certificates import Backing
 from exact.credal.distribution import Distribution
@@ -93,6 +93,7 @@ def judge(
     >>> [(each.text, each.needed) for each in judge(shrinks, jobs=1).hypotheses]
     [('assume(x < 1)', True)]
     """
+    require_type(claim, Claim, 'a function under @claim("my-claim")')
     folder = None if checkpoints is None or not _listable(claim) else Path(checkpoints)
     saved = Checkpoints(folder, claim) if folder else None
     trial = _Trial(claim, Workers(jobs, cluster), saved)

@@ -9,7 +9,7 @@ from itertools import combinations, combinations_with_replacement
 from math import comb, gcd
 from typing import Any
 
-from exact.claims.domains import Domain, Reals, Shape, over, simplex, space_of
+from exact.claims.domains import Domain, Reals, Shape, over, require_whole, simplex, space_of
 from exact.core.deadline import check_time
 from exact.core.errors import InputError
 from exact.logic.grid import members
@@ -40,6 +40,7 @@ def belief_functions(
     >>> [str(each) for each in belief_functions(atoms=1, denominator=1).members()]
     ['{1}: 1, {1, 0}: 1', '{0}: 1, {1, 0}: 1', '{1, 0}: 1']
     """
+    require_whole(1, denominator=denominator)
     frame = space_of(atoms, space)
     positions = _positions(frame)
     chosen = dict.fromkeys(positions.packed(frame.grid.mask(frame.event(event))) for event in focal)
@@ -82,6 +83,7 @@ def lower_probabilities(
     >>> len(list(lower_probabilities(atoms=1, denominator=2).members()))
     6
     """
+    require_whole(1, denominator=denominator)
     frame = space_of(atoms, space)
     positions = _positions(frame)
     if monotone is not None and not (isinstance(monotone, int) and monotone >= 2):

@@ -8,7 +8,18 @@ from itertools import combinations, product
 from math import comb, prod
 from typing import Any
 
-from exact.claims.domains import Atoms, Domain, Reals, Shape, _fractions, over, shells, simplex, space_of
+from exact.claims.domains import (
+    Atoms,
+    Domain,
+    Reals,
+    Shape,
+    _fractions,
+    over,
+    require_whole,
+    shells,
+    simplex,
+    space_of,
+)
 from exact.core.errors import InputError
 from exact.core.numbers import Exact, rational, written
 from exact.logic.formulas import Variable, joined, takes
@@ -124,6 +135,7 @@ def dependency_sets(
 
     Source: Bhatnagar (1994), Exploratory Model Building, section 4, for the dependency relation.
     """
+    require_whole(0, dependencies=dependencies, parents=parents)
     space, listed = space_of(atoms, None), list(texts(families))
     variables, (values, which) = space.grid.variables, _entries(denominator, entries)
     shapes = list(dict.fromkeys(_family(text, variables) for text in listed)) or [

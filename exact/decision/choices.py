@@ -16,6 +16,7 @@ from exact.decision.rules import Best, Choices, decide, require_rule
 from exact.defaults.individuals import about, individuals
 from exact.defaults.lexicographic import lex_expectation
 from exact.logic.formulas import TRUE, Assessment, Gamble, Sentence, gathered, negated
+from exact.logic.space import Space
 from exact.logic.writing import gamble_text, name_text, value_text
 
 
@@ -79,6 +80,13 @@ def require_act(name: str, acts: Collection[str], location: Location | None = No
         raise InputError(location, f"there is no act '{name}'", fix)
 
 
+def read_acts(space: Space, acts: Mapping[str, str | Gamble] | None) -> dict[str, Gamble]:
+    require_type(acts or {}, Mapping, '{"umbrella": "5*[rain]"}')
+    for name in acts or ():
+        require_type(name, str, '"umbrella" as the name of an act')
+    return {name: space.gamble(act) for name, act in (acts or {}).items()}
+
+
 def best(
     beliefs: CredalSet,
     rule: str,
@@ -105,11 +113,11 @@ def best(
         raise InputError(
             None, "there must be acts or a utility to choose by, and not both", "give one of the two"
         )
-    require_type(acts or {}, Mapping, '{"umbrella": "5*[rain]"}')
+    gambles = read_acts(space, acts)
     among = among.replace(",", " ").split() if isinstance(among, str) else among
     for name in among if acts else ():
-        require_act(name, acts or {})
-    typed = {name: space.gamble(act) for name, act in (acts or {}).items() if not among or name in among}
+        require_act(name, gambles)
+    typed = {name: gamble for name, gamble in gambles.items() if not among or name in among}
     valued = () if utility is None else space.gamble(utility)
     lines = [f"act {name_text(name)} = {gamble_text(act)}" for name, act in typed.items()]
     asked = beliefs._successor(beliefs._held, *lines or [f"utility {gamble_text(valued)}"])

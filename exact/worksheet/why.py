@@ -6,6 +6,7 @@ from collections.abc import Mapping
 
 from exact.core.errors import InputError
 from exact.credal.sets import CredalSet, require_beliefs
+from exact.decision.choices import read_acts
 from exact.defaults.individuals import individuals
 from exact.logic.syntax import Node, Parser
 from exact.worksheet.plan import Item, Pending
@@ -30,7 +31,8 @@ def why(
 
     require_beliefs(beliefs)
     space = beliefs.space
-    gambles = {name: space.gamble(act) for name, act in (acts or {}).items()}
-    choices = Choices(gambles, [] if utility is None else [space.gamble(utility)], individuals(beliefs))
+    choices = Choices(
+        read_acts(space, acts), [] if utility is None else [space.gamble(utility)], individuals(beliefs)
+    )
     asked = read_query(Parser(f"why {query}"), Scope(space, space.meaning, saved, choices))
     return reply_to(Item(asked, Pending(beliefs), ()))

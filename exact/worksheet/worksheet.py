@@ -14,7 +14,7 @@ from exact.arguments.reasons import Reasons, reasons
 from exact.claims.claim import REFUTED, REPRODUCED, UNKNOWN
 from exact.claims.judge import Example, Judgement
 from exact.claims.witness import stated_value, witness_worksheet
-from exact.core.errors import InputError, Location, NoAnswer, Unknown
+from exact.core.errors import InputError, Location, NoAnswer, Unknown, require_type
 from exact.core.files import read_text
 from exact.credal.answers import Answer, Bounds, Decision
 from exact.credal.certificates import COMPUTED, Backing
@@ -67,10 +67,12 @@ class Worksheet:
     """
 
     def __init__(self, text: str, *, name: str = "<text>", queries: Iterable[str] = ()) -> None:
+        require_type(text, str, '"P(a) >= 1/2", or give a path to Worksheet.open')
         self.name = name
         statements = read_statements(text, name)
         self.is_empty = not statements
         for number, query in enumerate([queries] if isinstance(queries, str) else queries, 1):
+            require_type(query, str, '"P(a | b)"')
             parser = Parser(query, EXTRA_QUERY, number)
             parser.accept("?")
             statements.append(Statement("query", parser.next.location, query, (), parser))
