@@ -16,16 +16,25 @@ from pathlib import Path
 import atheris
 
 with atheris.instrument_imports(include=["exact"]):
+    # These are imported on first use, which would be too late to measure their coverage.
+    import exact.formats.bif
+    import exact.formats.owl.triples
+    import exact.formats.table  # noqa: F401
     from exact.core.errors import InputError, NoAnswer
     from exact.verify import Rejected, verify
     from exact.worksheet.worksheet import Worksheet
 
 ROOT = Path(__file__).resolve().parents[1]
-READERS = ("exact", "bif", "pcnf", "pcl", "prsat", "csv", "json")
+READERS = ("exact", "bif", "pcnf", "pcl", "prsat", "csv", "json", "ofn", "omn", "owx", "rdf", "ttl")
 TYPED = {
     "pcnf": ["c two atoms\np pcnf 3 2 2 2\na 1 0.25\na 2 0.5\n1 -2 0\n-2 3 0\n%\n"],
     "pcl": ["(fly|bird && !penguin)[0.9]\n(bird)[0.5d] // a\n(a => b ^^ c <=> +|-)[1]\n"],
     "prsat": ["Pr(A > B) = 1 % a\nPr(-A v (B <> C)) >= Pr(A & B | C)^2 / 3\n~(Pr(A) != 1/2) v Pr(B) < 1\n"],
+    "bif": [
+        'probability (b | a) { default 0.333, 0.667; ("x y") 1, 0; } /* c */\n'
+        'variable a { type discrete[2] { "x y" z }; property p = "q;"; }\n'
+        "variable b { type discrete [ 2 ] { 0, 1 }; } probability (a) { table 1e-1 .9; } // d\n"
+    ],
     "csv": ['Title\n\n"a";b;Freq\n"x;y";1,5;2\n?;NA;3\nTotal;;5\n', "sep=,\n,a,b\n1,$5,10%\n2,1e3,\n"],
 }
 TOKEN = re.compile(r'"[^"\n]*" ?|[\w.]+ ?|\W')
