@@ -79,8 +79,7 @@ class Witness:
         ]
 
 
-def witness_json(grid: Grid, measure: Measure) -> Witness:
-    return Witness(grid, measure)
+witness_json = Witness
 
 
 def certified(chain: Chain, conclusion: Json, evidence: Json) -> Json | None:

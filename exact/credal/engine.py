@@ -14,10 +14,10 @@ from exact.credal.certificates import (
     COMPUTED,
     Backing,
     Json,
+    Witness,
     certified,
     question_json,
     refutation_json,
-    witness_json,
 )
 from exact.credal.chain import Chain, Line, Step, Taken
 from exact.credal.distribution import Distribution
@@ -96,7 +96,7 @@ class Engine(ABC):
         """Back the answer that a member shows: to `possible` or `entails`, or without a question to `consistent`."""
 
         def write() -> tuple[Json, Json]:
-            evidence = {"witness": witness_json(self.chain.grid, measure)}
+            evidence = {"witness": Witness(self.chain.grid, measure)}
             return {"kind": "consistent"} if question is None else question_json(*question), evidence
 
         return self.backing(write)
@@ -160,7 +160,7 @@ class Engine(ABC):
             multipliers = self.find(
                 [*(c for position in conflict for c in groups[position]), *fixed]
             ).multipliers
-            witnesses = [witness_json(self.chain.grid, measure) for measure in without]
+            witnesses = [Witness(self.chain.grid, measure) for measure in without]
             evidence = {"multipliers": refutation_json(multipliers), "without": witnesses}
             return {"kind": "inconsistent", "conflict": conflict}, evidence
 
@@ -210,7 +210,7 @@ class Engine(ABC):
             conclusion = question_json(kind, sentence, holds)
             if measure is None:
                 return conclusion, {"refutations": list(map(refutation_json, refutations))}
-            return conclusion, {"witness": witness_json(self.chain.grid, measure)}
+            return conclusion, {"witness": Witness(self.chain.grid, measure)}
 
         notes: tuple[str, ...] = ()
         if measure is None and self.member is None:

@@ -11,7 +11,7 @@ from exact.core.deadline import time_left, time_limit
 from exact.core.errors import Unknown
 from exact.core.numbers import integers, written
 from exact.credal.answers import Bounds
-from exact.credal.certificates import Json, event_json, gamble_json, multipliers_json, witness_json
+from exact.credal.certificates import Json, Witness, event_json, gamble_json, multipliers_json
 from exact.credal.chain import Chain, Line
 from exact.credal.distribution import Distribution, Unlisted
 from exact.credal.engine import Engine
@@ -195,9 +195,9 @@ class LinearEngine(Engine):
         grid = self.chain.grid
         evidence = {
             "multipliers": multipliers_json(end.multipliers),
-            "witness": witness_json(grid, end.witness),
+            "witness": Witness(grid, end.witness),
         }
-        return evidence if end.member is None else evidence | {"member": witness_json(grid, end.member)}
+        return evidence if end.member is None else evidence | {"member": Witness(grid, end.member)}
 
     @cached_property
     def notes(self) -> tuple[str, ...]:
