@@ -17,7 +17,8 @@ from timing import Row, figure, main, timed
 from exact import Unknown, time_limit
 from exact.contexts.climbing import descent
 from exact.contexts.pool import Pool, reached
-from exact.contexts.search import Goal, best_contexts
+from exact.contexts.pool import Goal
+from exact.contexts.search import best_contexts
 from exact.logic.formulas import Variable
 from exact.logic.sources import Dependency
 

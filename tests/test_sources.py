@@ -259,3 +259,10 @@ def test_a_negative_number_of_parents_is_refused(tmp_path):
     (path := tmp_path / "t.csv").write_text("a,b\nx,y\n")
     with pytest.raises(InputError, match="-1 parents"):
         Worksheet(f'data "{path.as_posix()}" order a b parents -1')
+
+
+def test_a_witness_names_the_variables_of_its_marginal(shell):
+    lines = ["atoms " + " ".join(f"a{k}" for k in range(30))]
+    lines += [f"dependency net: a{k} = (1/4, 3/4)" for k in range(30)]
+    [answer] = shell.json("run", "-", "-q", "possible P(a7) > 0", stdin="\n".join(lines))["answers"]
+    assert (answer["witness"], answer["witness_over"]) == ({"1": "1/4", "0": "3/4"}, ["a7"])

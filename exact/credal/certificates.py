@@ -79,9 +79,6 @@ class Witness:
         ]
 
 
-witness_json = Witness
-
-
 def certified(chain: Chain, conclusion: Json, evidence: Json) -> Json | None:
     """Return a certificate that the checker has accepted, or None if it is beyond the checker's limits.
 

@@ -12,7 +12,7 @@ from functools import cached_property
 
 from exact.core.errors import Inconsistent, InputError, Location
 from exact.credal.answers import Answer, Decision
-from exact.credal.certificates import Json, refutation_json, witness_json
+from exact.credal.certificates import Json, refutation_json, Witness
 from exact.credal.chain import Chain, Stage
 from exact.credal.engine import Engine, culprits_of
 from exact.credal.linear import LinearEngine
@@ -131,7 +131,7 @@ class Ranking:
     def evidence(self) -> list[list[Json]]:
         return [
             [
-                {"witness": witness_json(self.engine.chain.grid, self._witnesses[given])}
+                {"witness": Witness(self.engine.chain.grid, self._witnesses[given])}
                 | ({"conflict": self._refutation_json(given)} if rank else {})
                 for given in self._conditions(layer)
             ]

@@ -48,7 +48,8 @@ class Varying(Symbolic):
 
     def refuse(self, *_: object) -> NoReturn:
         names = " and ".join(parameter.name for parameter in self.parameters)
-        raise NeedsNumber(None, f"this needs a fixed number, and {self} depends on {names}", "write a number")
+        cause = "is a parameter" if str(self) == names else f"depends on {names}"
+        raise NeedsNumber(None, f"this needs a fixed number, and {self} {cause}", "write a number")
 
     __lt__ = __le__ = __gt__ = __ge__ = __abs__ = __float__ = refuse
     numerator = denominator = property(refuse)

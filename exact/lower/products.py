@@ -52,7 +52,12 @@ def _closed_hull(model: Model) -> CredalSet:
 
 
 def hull_of(states: Iterable[Distribution]) -> CredalSet:
-    """Return the mixtures of some distributions, as the line `hull` does."""
+    """Return the mixtures of some distributions, as the line `hull` does.
+
+    >>> corners = CredalSet("P(a) in [0.2, 0.5]", atoms="a").vertices()
+    >>> print(hull_of(corners).probability("a"))
+    [1/5, 1/2]
+    """
     listed = list(states)
     if not listed:
         raise InputError(None, "there are no distributions to mix", "give at least one")

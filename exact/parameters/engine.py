@@ -96,7 +96,7 @@ class ParametricEngine(Engine):
         raise InputError(
             None,
             f"this needs one fixed set, and the set depends on the parameter {name}",
-            f"ask for P, E, when, consistent, entails or possible; or fix a value: define {name} = ...",
+            f"fix a value, as in: define {name} = 1/10; or ask a plain P, E, when, consistent, entails or possible",
         )
 
     find = bounds = distribution = linear = require_convex = refuse  # type: ignore[assignment]

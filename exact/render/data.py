@@ -191,12 +191,11 @@ def _value(value: Any) -> Json:
     if isinstance(value, Coherence) and value.corrections:
         return {"value": False, "corrected": list(map(_correction, value.corrections))}
     if isinstance(value, Decision):
-        witness = (
-            {}
-            if value.witness is None or value.witness.extent > MAX_WITNESS
-            else {"witness": _witness(value.witness)}
-        )
-        return {"value": value.holds} | witness | _conflict(value)
+        data: Json = {"value": value.holds}
+        if (state := value.witness) is not None and state.extent <= MAX_WITNESS:
+            names = [variable.name for variable in state.space.grid.variables]
+            data |= {"witness": _witness(state), "witness_over": names}
+        return data | _conflict(value)
     if isinstance(value, Comparison):
         sides = {"only_current": value.only_here, "only_saved": value.only_there}
         return {
