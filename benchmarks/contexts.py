@@ -16,8 +16,7 @@ from timing import Row, figure, main, timed
 
 from exact import Unknown, time_limit
 from exact.contexts.climbing import descent
-from exact.contexts.pool import Pool, reached
-from exact.contexts.pool import Goal
+from exact.contexts.pool import Goal, Pool, reached
 from exact.contexts.search import best_contexts
 from exact.logic.formulas import Variable
 from exact.logic.sources import Dependency

@@ -12,7 +12,7 @@ from functools import cached_property
 
 from exact.core.errors import Inconsistent, InputError, Location
 from exact.credal.answers import Answer, Decision
-from exact.credal.certificates import Json, refutation_json, Witness
+from exact.credal.certificates import Json, Witness, refutation_json
 from exact.credal.chain import Chain, Stage
 from exact.credal.engine import Engine, culprits_of
 from exact.credal.linear import LinearEngine
