@@ -300,13 +300,17 @@ def models(draw, shapes=SHAPES, numbers=ORDINARY, steps=True, strict=True, most=
 
 @contextmanager
 def worlds_by(source):
-    """Make even a small space's columns come from "search", a "tree", few "models" or listed "parts", rather than "listing"."""
+    """Make even a small space's columns come from "search", a "tree", few "models", listed "parts" or "listing".
+
+    With "frugal", search goes first, and a tree takes over when it gives up.
+    """
     settings = {
         "search": {
             "solve.layout.FEW_WORLDS": 1,
             "solve.layout.MANY_WORLDS": 1,
             "solve.cliques.MAX_CLIQUE": 0,
         },
+        "frugal": {"solve.layout.FEW_WORLDS": 1, "solve.layout.MANY_WORLDS": 1, "solve.parts.FEW_MODELS": 0},
         "models": {"solve.layout.FEW_WORLDS": 1, "solve.layout.MANY_WORLDS": 1},
         "tree": {"solve.layout.FEW_WORLDS": 1, "solve.junction._STRIDE": 1, "solve.junction._MARGIN": 0},
     }.get(source, {})

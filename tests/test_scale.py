@@ -116,6 +116,34 @@ def test_dense_parts_are_solved_apart():
         ]
 
 
+def hierarchy(rng, classes):
+    lines = ["atoms f0 f1 " + " ".join(f"c{i}" for i in range(classes))]
+    lines += [f"fact c{i} -> c{rng.randrange(i)}" for i in range(1, classes)]
+    for i in range(classes):
+        for feature in ("f0", "f1"):
+            low = rng.choice([0, 40, 70])
+            lines.append(f"default P({feature} | c{i}) in [{low}%, {low + 30}%]")
+    last = f"c{classes - 1}"
+    return "\n".join([*lines, "? zpartition", f"? lex P(f0 | {last})", "? P(c1 | c0)", f"? P(f1 | {last})"])
+
+
+@settings(max_examples=12)
+@given(st.integers(0, 10**6), st.sampled_from([0, 1, 12]))
+def test_frugal_search_agrees_with_listing_whenever_it_gives_up(seed, rounds):
+    sheet, answers = hierarchy(random.Random(seed), 6), []
+    for source in ("listing", "frugal"):
+        with worlds_by(source), patch("exact.solve.lp._FRUGAL_ROUNDS", rounds):
+            answers.append([(str(reply.value), reply.evidence) for reply in Worksheet(sheet).replies()])
+    assert answers[0] == answers[1]
+
+
+def test_a_hierarchy_of_defaults_needs_no_tree():
+    with patch("exact.solve.layout.Junction", side_effect=AssertionError):
+        assert {reply.evidence for reply in Worksheet(hierarchy(random.Random(1), 22)).replies()} == {
+            "certified"
+        }
+
+
 def test_defaults_and_decisions_ride_on_the_tree():
     chain = [f"P(x{i + 1} | x{i}) >= 99/100" for i in range(60)]
     beliefs = CredalSet(*chain, "default P(x3) <= 1/10", "default P(x30) >= 1/2")

@@ -2,28 +2,32 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from fractions import Fraction
 from functools import cached_property
 from math import prod
-from typing import NamedTuple, cast
+from typing import NamedTuple, TypeVar, cast
 
 from exact.core.groups import linked
-from exact.logic.formulas import Event, conjuncts
+from exact.logic.formulas import TRUE, Event, conjuncts
 from exact.logic.grid import Grid
 from exact.solve import cliques
 from exact.solve.cliques import Tree
 from exact.solve.forms import Constraint, Form
 from exact.solve.junction import Junction
-from exact.solve.lp import Optimum, spread
+from exact.solve.lp import NotFrugal, Optimum, spread
 from exact.solve.marginals import Marginal, Marginals
-from exact.solve.parts import Worlds
+from exact.solve.parts import Found, Least, Worlds
 from exact.solve.simplex import Outcome
 
 # So few worlds are listed whatever their structure, and so many if their treewidth is high.
 FEW_WORLDS, MANY_WORLDS = 2**12, 2**20
 
+# Search was measured to beat a tree on up to so many variables, once it has so many cells for each.
+_FEW_VARIABLES, _MANY_CELLS = 200, 30
+
 Axes = tuple[int, ...]
+T = TypeVar("T")
 
 
 def layout_of(grid: Grid) -> Layout:
@@ -40,6 +44,8 @@ class _Part:
         self._widened: Junction | None = None
         # Events that no tree was found to hold together.
         self._too_wide: set[Event] = set()
+        # Frugal search is given up where it keeps failing.
+        self._credit = 1
 
     def _size(self, axes: Axes) -> int:
         return prod(self.grid.shape[axis] for axis in axes)
@@ -57,7 +63,46 @@ class _Part:
             return self._worlds
         # An event that no clique can hold may be part of a question, and later ones should not pay for it.
         narrow = (scope for scope in map(self.grid.scope, events) if self._size(scope) <= cliques.MAX_CLIQUE)
-        return self._junction(narrow) or self._worlds
+        junction, count = self._junction(narrow), len(self.axes)
+        if junction is None:
+            return self._worlds
+        cells = sum(map(self._size, junction.tree.cliques))
+        wide = count <= _FEW_VARIABLES and cells > count * max(_MANY_CELLS, 2 * count // 3)
+        return self._worlds if wide else junction
+
+    def _frugally(
+        self, constraints: Sequence[Constraint], solve: Callable[[], T], otherwise: Callable[[], T]
+    ) -> T:
+        """Search can leave out the conditional sentences that hold vacuously, and a tree cannot."""
+        plain = sum(TRUE in constraint.form for constraint in constraints)
+        if (
+            self._credit > 0
+            and plain <= 2 + len(constraints) // 4
+            and self._size(self.axes) > MANY_WORLDS
+            and not isinstance(self._solver, Worlds)
+        ):
+            try:
+                result = solve()
+            except NotFrugal:
+                self._credit -= 4
+            else:
+                self._credit += 1
+                return result
+        return otherwise()
+
+    def find(self, constraints: Sequence[Constraint]) -> Found:
+        return self._frugally(
+            constraints,
+            lambda: self._worlds.find(constraints, frugal=True),
+            lambda: self.solver(constraints).find(constraints),
+        )
+
+    def minimise(self, objective: Form, unit: Form, constraints: Sequence[Constraint]) -> Least | None:
+        return self._frugally(
+            constraints,
+            lambda: self._worlds.minimise(objective, unit, constraints, frugal=True),
+            lambda: self.solver(constraints, objective, unit).minimise(objective, unit, constraints),
+        )
 
     def solver(self, constraints: Sequence[Constraint], *asked: Form) -> Worlds | Junction:
         if isinstance(self._solver, Worlds):
@@ -161,7 +206,7 @@ class Layout:
         tables: list[Marginal] = []
         for part, positions in self._split(constraints, ())[0].items():
             own = [constraints[i] for i in positions]
-            found, refutation = part.solver(own).find(own)
+            found, refutation = part.find(own)
             if found is None:
                 multipliers = spread(positions, refutation[:-1], len(constraints))
                 # What refutes that there is any mass refutes every strict constraint.
@@ -181,11 +226,11 @@ class Layout:
         for part, positions in shares.items():
             own = [weak[i] for i in positions]
             if part is not asked:
-                if (found := part.solver(own).find(own).tables) is None:
+                if (found := part.find(own).tables) is None:
                     return None
                 _extend(tables, found)
         own = [weak[i] for i in shares[asked]]
-        if (least := asked.solver(own, objective, unit).minimise(objective, unit, own)) is None:
+        if (least := asked.minimise(objective, unit, own)) is None:
             return None
         _extend(tables, least.tables)
         return Optimum(

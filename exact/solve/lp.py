@@ -15,6 +15,12 @@ from exact.solve.simplex import Outcome, simplex
 
 # With at most this many rows on a few columns, exact pivots beat starting HiGHS.
 _FEW_ROWS = 10
+# What a `frugal` solve may take in before it gives up.
+_FRUGAL_ROWS, _FRUGAL_ROUNDS = 200, 12
+
+
+class NotFrugal(Exception):
+    """Many of the rows matter."""
 
 
 class Optimum(NamedTuple):
@@ -33,7 +39,10 @@ class Conflict(NamedTuple):
 
 
 def find(
-    constraints: Sequence[Constraint], allowed: int | Columns | Cells, hint: Iterable[int] = ()
+    constraints: Sequence[Constraint],
+    allowed: int | Columns | Cells,
+    hint: Iterable[int] = (),
+    frugal: bool = False,
 ) -> Outcome:
     """Return a measure on the `allowed` columns that meets all the constraints, strict ones included.
 
@@ -42,7 +51,7 @@ def find(
     """
     # A cone can be scaled, so a form that can be positive can be as large as we like.
     rows = [Row(c.terms, c.size * (c.relation == ">"), c.relation == "=") for c in constraints]
-    measure, duals = _solve({}, rows, allowed, hint)
+    measure, duals = _solve({}, rows, allowed, hint, frugal)
     return Outcome(measure, [dual and dual * c.scale for dual, c in zip(duals, constraints, strict=True)])
 
 
@@ -52,12 +61,13 @@ def minimise(
     constraints: Sequence[Constraint],
     allowed: int | Columns | Cells,
     hint: Iterable[int] = (),
+    frugal: bool = False,
 ) -> Optimum | None:
     """Minimise `objective` where `unit` is 1, reading strict constraints as weak. It must be bounded."""
     cost, normaliser = Constraint(objective, ">="), Constraint(unit, "=")
     rows = [Row(c.terms, 0, c.relation == "=") for c in constraints]
     rows.append(Row(normaliser.terms, normaliser.scale, True))
-    measure, duals = _solve(cost.terms, rows, allowed, hint)
+    measure, duals = _solve(cost.terms, rows, allowed, hint, frugal)
     if measure is None:
         return None
     scaled = zip(duals, (*constraints, normaliser), strict=True)
@@ -131,7 +141,11 @@ def spread(positions: Iterable[int], values: Iterable[Fraction], length: int) ->
 
 
 def _solve(
-    cost: Mapping[Region, int], rows: Sequence[Row], allowed: int | Columns | Cells, hint: Iterable[int]
+    cost: Mapping[Region, int],
+    rows: Sequence[Row],
+    allowed: int | Columns | Cells,
+    hint: Iterable[int],
+    frugal: bool,
 ) -> Outcome:
     """Where few of many rows matter, as in the core of a lower probability, add them only when broken."""
     if hasattr(allowed, "program"):
@@ -148,11 +162,15 @@ def _solve(
     for i, row in enumerate(rows):
         for region, coefficient in row.terms.items():
             uses.setdefault(region, []).append((i, coefficient))
+    rounds = 0
     while True:
         measure, duals = _solve_all(Program(cost, [rows[i] for i in chosen], source), columns)
         broken = [] if measure is None else _most_broken(rows, uses, measure, source)
         if not broken:
             return Outcome(measure, spread(chosen, duals, len(rows)))
+        rounds += 1
+        if frugal and (rounds > _FRUGAL_ROUNDS or len(chosen) + len(broken) > _FRUGAL_ROWS):
+            raise NotFrugal
         if 4 * len(broken) > len(rows) and (earlier := source.earlier()) is not None:
             # Most of them will be needed after all.
             return _solve_all(Program(cost, rows, source), [*hinted, *earlier])

@@ -80,12 +80,12 @@ class Worlds:
             Marginal(self.axes, {self.few[j] if self.few else j: mass / total for j, mass in measure.items()})
         ]
 
-    def find(self, constraints: Sequence[Constraint]) -> Found:
+    def find(self, constraints: Sequence[Constraint], frugal: bool = False) -> Found:
         if not (self._latest and self._met.issuperset(constraints)):
             if not (self._latest or self._mask) and (refuted := self._screen(constraints)):
                 return refuted
             measure, multipliers = lp.find(
-                list(map(self._own, (*constraints, POSITIVE))), self._columns, self._latest
+                list(map(self._own, (*constraints, POSITIVE))), self._columns, self._latest, frugal
             )
             if measure is None:
                 return Found(None, multipliers)
@@ -143,13 +143,17 @@ class Worlds:
         least = Worlds(self.whole, sorted(axes), facts, True).minimise(objective, unit, within)
         return None if least is None else least.value
 
-    def minimise(self, objective: Form, unit: Form, constraints: Sequence[Constraint]) -> Least | None:
+    def minimise(
+        self, objective: Form, unit: Form, constraints: Sequence[Constraint], frugal: bool = False
+    ) -> Least | None:
         rows = list(map(self._own, constraints))
         proven = (
             None if self._mask or isinf(time_left()) else self._nearby_bound(objective, unit, constraints)
         )
         try:
-            least = lp.minimise(self._form(objective), self._form(unit), rows, self._columns, self._latest)
+            least = lp.minimise(
+                self._form(objective), self._form(unit), rows, self._columns, self._latest, frugal
+            )
         except Unknown as reason:
             reason.proven = proven
             raise
