@@ -16,7 +16,7 @@ from exact.solve.simplex import Outcome, simplex
 # With at most this many rows on a few columns, exact pivots beat starting HiGHS.
 _FEW_ROWS = 10
 # What a `frugal` solve may take in before it gives up.
-_FRUGAL_ROWS, _FRUGAL_ROUNDS = 200, 12
+_FRUGAL_ROWS, _FRUGAL_ROUNDS = 120, 12
 
 
 class NotFrugal(Exception):
@@ -162,16 +162,16 @@ def _solve(
     for i, row in enumerate(rows):
         for region, coefficient in row.terms.items():
             uses.setdefault(region, []).append((i, coefficient))
-    rounds = 0
+    rounds, most = 0, min(_FRUGAL_ROWS, 3 * _FEW_ROWS + len(rows) // 4)
     while True:
         measure, duals = _solve_all(Program(cost, [rows[i] for i in chosen], source), columns)
         broken = [] if measure is None else _most_broken(rows, uses, measure, source)
         if not broken:
             return Outcome(measure, spread(chosen, duals, len(rows)))
         rounds += 1
-        if frugal and (rounds > _FRUGAL_ROUNDS or len(chosen) + len(broken) > _FRUGAL_ROWS):
+        if frugal and (rounds > _FRUGAL_ROUNDS or len(chosen) + len(broken) > most):
             raise NotFrugal
-        if 4 * len(broken) > len(rows) and (earlier := source.earlier()) is not None:
+        if not frugal and 4 * len(broken) > len(rows) and (earlier := source.earlier()) is not None:
             # Most of them will be needed after all.
             return _solve_all(Program(cost, rows, source), [*hinted, *earlier])
         chosen += broken if source.few is None else broken[: len(source.few) + 1]
