@@ -3,8 +3,6 @@
 pytest loads this in every project, so the library is imported only once there is something to judge.
 """
 
-from __future__ import annotations
-
 import sys
 from collections.abc import Callable, Generator, Iterable, Iterator
 from functools import partial

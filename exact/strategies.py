@@ -5,21 +5,15 @@
 (1/2, 1/2)
 """
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from functools import wraps
-from typing import ParamSpec, TypeVar
 
 from hypothesis.strategies import SearchStrategy
 
 from exact.claims import default_domains, domains, lower_domains, source_domains
 
-P = ParamSpec("P")
-T = TypeVar("T")
 
-
-def _drawing(domain: Callable[P, domains.Domain[T]]) -> Callable[P, SearchStrategy[T]]:
+def _drawing[**P, T](domain: Callable[P, domains.Domain[T]]) -> Callable[P, SearchStrategy[T]]:
     @wraps(domain, assigned=("__name__", "__qualname__"))
     def strategy(*arguments: P.args, **named: P.kwargs) -> SearchStrategy[T]:
         drawn: SearchStrategy[T] = domain(*arguments, **named).strategy()

@@ -78,7 +78,7 @@ def read(path):
         return
     try:
         certificate = json.loads(path.read_bytes())
-    except (ValueError, RecursionError):
+    except ValueError, RecursionError:
         return
     with suppress(Rejected):
         verify(certificate)

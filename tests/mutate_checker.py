@@ -91,7 +91,7 @@ def passes(tree, tests):
                 # The next mutant is likely to fail the same test.
                 tests.insert(0, tests.pop(tests.index(test)))
                 raise
-    except (Exception, pytest.fail.Exception):
+    except Exception, pytest.fail.Exception:
         return False
     finally:
         signal.alarm(0)

@@ -325,3 +325,11 @@ def test_a_choice_that_names_an_atom_is_not_renamed():
         return state.probability(seen) == 1
 
     assert verdict_on(certain, renaming="worlds").witness == verdict_on(certain).witness is not None
+
+
+def test_a_claims_annotations_are_not_evaluated():
+    @claim("annotated")
+    def annotated(x: OnlyForTypeCheckers = rationals(denominator=2)):  # noqa: F821
+        return x <= 1
+
+    assert judge(annotated).verdict == PROVED

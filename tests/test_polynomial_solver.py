@@ -211,7 +211,7 @@ def test_descent_meets_equations_exactly():
 def test_equations_over_many_worlds_have_a_model_on_few():
     s = Atoms(8)
     known = [op("=", s.p(atom), Fraction(i + 2, 17)) for i, atom in enumerate(s.atoms[:3])]
-    problem = s.problem(*map(s.independent, s.atoms, s.atoms[1:]), *known)
+    problem = s.problem(*map(s.independent, s.atoms, s.atoms[1:], strict=False), *known)
     cells = cells_of(s.grid, problem.columns, s.forms, [problem.formula])
     point = Search(cells, normal_form(problem.formula), np.random.default_rng(0)).descent(60, None)
     assert is_model(problem, dict(zip(cells.columns, point, strict=True)))

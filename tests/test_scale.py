@@ -91,7 +91,9 @@ def test_sparse_elimination(dense):
     block = [[dense[j][i] for j in square.columns] for i in square.rows]
     for transposed, rows in ((False, block), (True, list(zip(*block, strict=True)))):
         solution, denominator = square.solve(right, transposed)
-        assert [Fraction(sum(map(int.__mul__, row, solution)), denominator) for row in rows] == right
+        assert [
+            Fraction(sum(map(int.__mul__, row, solution, strict=False)), denominator) for row in rows
+        ] == right
 
 
 def test_a_far_sentence_counts_in_the_last_digit():

@@ -1,7 +1,7 @@
 """Each fast path of the LP against a plain one."""
 
 from fractions import Fraction
-from operator import mul
+from math import sumprod
 
 import numpy as np
 from hypothesis import given
@@ -60,7 +60,7 @@ def test_exact_pricing_sees_the_last_digit(tables, allowed, shift):
     allowed |= 1
     weights = [(high << shift) + low for _, high, low in tables]
     prices = {
-        j: sum(map(mul, weights, (mask >> j & 1 for mask, _, _ in tables)))
+        j: sumprod(weights, (mask >> j & 1 for mask, _, _ in tables))
         for j in range(WIDTH)
         if allowed >> j & 1
     }

@@ -1,7 +1,5 @@
 """Turns a refutation's multipliers into a short derivation."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Sequence
 from fractions import Fraction
 from math import prod

@@ -1,7 +1,5 @@
 """A derivation: some inequalities, each times a number, that add up to a conclusion."""
 
-from __future__ import annotations
-
 from fractions import Fraction
 from typing import NamedTuple
 

@@ -1,7 +1,5 @@
 """What to do about inconsistent sentences: list their conflicts, or move them as little as will do."""
 
-from __future__ import annotations
-
 from collections.abc import Container, Iterator, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction

@@ -1,7 +1,5 @@
 """How far a sweep has come, in a file that only the very same sweep will trust."""
 
-from __future__ import annotations
-
 import json
 from hashlib import sha256
 from pathlib import Path
@@ -30,7 +28,7 @@ class Checkpoints:
             raise InputError(None, problem, "make it inside the claim, or go without checkpoints") from None
         try:
             seal, _, text = self.path.read_text(encoding="utf-8").partition("\n")
-        except (OSError, ValueError):
+        except OSError, ValueError:
             seal = text = ""
         # A stale file and a damaged one both fail this test.
         self._saved = json.loads(text) if seal == _digest(self._fingerprint, text) else {}

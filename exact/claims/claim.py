@@ -1,9 +1,8 @@
 """A claim is a Python function over domains, with an id, a source and an expected verdict."""
 
-from __future__ import annotations
-
 import inspect
 import re
+from annotationlib import Format
 from collections.abc import Callable, Mapping
 from contextvars import ContextVar
 from dataclasses import dataclass
@@ -98,7 +97,10 @@ def claim(
 
     def declare(function: Callable[..., object]) -> Claim:
         domains = {
-            name: parameter.default for name, parameter in inspect.signature(function).parameters.items()
+            name: parameter.default
+            for name, parameter in inspect.signature(
+                function, annotation_format=Format.STRING
+            ).parameters.items()
         }
         for name, domain in domains.items():
             if not isinstance(domain, Domain):

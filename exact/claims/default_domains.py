@@ -1,7 +1,5 @@
 """Domains of default theories."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import combinations
 from math import comb

@@ -1,7 +1,5 @@
 """Tells claim files from other Python, by reading. pytest loads this in every project, so it imports no more."""
 
-from __future__ import annotations
-
 import ast
 from collections.abc import Iterator
 from pathlib import Path
@@ -27,7 +25,7 @@ def declares_claims(path: Path, *, surely: bool = True) -> bool:
         return False
     try:
         tree = ast.parse(source)
-    except (SyntaxError, ValueError):
+    except SyntaxError, ValueError:
         # Loading it says what is wrong, so that a slip cannot make its claims vanish.
         return (not surely or "from exact import" in source) and (
             "@claim(" in source or "postulates(" in source

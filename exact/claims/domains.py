@@ -1,7 +1,5 @@
 """Domains: what a claim's parameters range over. Each can list its members, smallest first, and sample them."""
 
-from __future__ import annotations
-
 from collections import Counter
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -9,7 +7,7 @@ from fractions import Fraction
 from functools import lru_cache
 from itertools import chain, combinations, combinations_with_replacement, islice, permutations, product
 from math import comb, factorial, gcd
-from typing import Any, Generic, Protocol, TypeVar, cast
+from typing import Any, Protocol, cast
 
 from exact.claims.hypotheses import assume
 from exact.core.errors import InputError
@@ -22,8 +20,6 @@ from exact.logic.simplify import formula_for
 from exact.logic.space import Space
 from exact.logic.writing import event_text
 from exact.revision.distance import Distance
-
-T = TypeVar("T")
 
 # A number of atoms, which are then called q, r, s and so on; or their names.
 Atoms = int | str
@@ -53,7 +49,7 @@ def simplex(reals: Reals, size: int) -> list[Fraction]:
 
 
 @dataclass(frozen=True)
-class Domain(Generic[T]):
+class Domain[T]:
     """A finite set of values.
 
     `members` lists them all, smallest first, and there are at most `size`. `draw` is given
@@ -151,7 +147,7 @@ def shape_of_base(base: CredalSet) -> Shape:
     )
 
 
-def choices(*values: T, scope: str = "") -> Domain[T]:
+def choices[T](*values: T, scope: str = "") -> Domain[T]:
     """These values, in this order. `scope` describes them, if they are too many to show.
 
     >>> choices("imaging", "envelope").scope
@@ -384,7 +380,7 @@ def distances(*, atoms: Atoms = 2, longest: int = 2) -> Domain[Distance]:
     )
 
 
-def shells(sources: Sequence[Iterable[T]]) -> Iterator[tuple[T, ...]]:
+def shells[T](sources: Sequence[Iterable[T]]) -> Iterator[tuple[T, ...]]:
     """List a product so that no tuple comes before one whose latest member comes earlier in its source.
 
     >>> ["".join(pair) for pair in shells(["ab", "xyz"])]

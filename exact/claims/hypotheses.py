@@ -1,7 +1,5 @@
 """Hypotheses: how a claim, or a domain, sets a case aside."""
 
-from __future__ import annotations
-
 import linecache
 import sys
 from contextvars import ContextVar

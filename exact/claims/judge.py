@@ -1,7 +1,5 @@
 """Finds a claim's verdict: by enumeration where the scope allows it, and otherwise by sampling."""
 
-from __future__ import annotations
-
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from math import prod

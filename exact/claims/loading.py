@@ -1,7 +1,5 @@
 """Loads a Python file of claims, by its path."""
 
-from __future__ import annotations
-
 import linecache
 import re
 import sys

@@ -1,7 +1,5 @@
 """Domains of lower probabilities."""
 
-from __future__ import annotations
-
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from fractions import Fraction

@@ -1,8 +1,7 @@
 """Revision operators as the postulates see them: the user's own, and the bundled ones."""
 
-from __future__ import annotations
-
 import inspect
+from annotationlib import Format
 from collections.abc import Callable
 from functools import partial
 from typing import Any
@@ -25,8 +24,8 @@ def operator_for(operator: Operator | str, state: Distribution | CredalSet) -> O
     """Return the function that `operator` is, or names, for states like this one."""
     if not isinstance(operator, str):
         try:
-            inspect.signature(operator).bind(state, "true")
-        except (TypeError, ValueError):
+            inspect.signature(operator, annotation_format=Format.STRING).bind(state, "true")
+        except TypeError, ValueError:
             fix = "give a function of a state and an observation, or a name such as 'imaging'"
             raise InputError(None, "the operator cannot be called with two arguments", fix) from None
         return operator

@@ -1,7 +1,5 @@
 """The postulates of belief revision, as claims about any operator."""
 
-from __future__ import annotations
-
 import inspect
 import re
 import sys
@@ -216,7 +214,7 @@ def postulates(
 def _id(template: str, **parts: object) -> str:
     try:
         return template.format(**parts)
-    except (AttributeError, LookupError, ValueError):
+    except AttributeError, LookupError, ValueError:
         fix = "use only {operator}, {name} and {number} in it"
         raise InputError(None, f"{template!r} is no pattern for ids", fix) from None
 

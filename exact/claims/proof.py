@@ -1,7 +1,5 @@
 """Proves a claim for all real values, by running it on symbols along every path."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Mapping, Sequence
 from fractions import Fraction
 from math import prod

@@ -1,7 +1,5 @@
 """What a claim's code can reach: to look for names in it, to tell when it has changed, and to send it away."""
 
-from __future__ import annotations
-
 import io
 import pickle
 import sys

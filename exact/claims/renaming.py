@@ -4,8 +4,6 @@ A case is passed over only when its image has really been listed before it. So t
 is never passed over, and a domain need not be closed under renaming, as it may not be after `where`.
 """
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache

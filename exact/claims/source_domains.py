@@ -1,7 +1,5 @@
 """Domains of networks, and of sets of dependencies."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Iterator, Sequence
 from fractions import Fraction
 from itertools import combinations, product

@@ -1,7 +1,5 @@
 """Tries a stretch of a claim's cases. Stretches join in order, so it does not matter who tries which."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field

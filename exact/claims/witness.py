@@ -1,7 +1,5 @@
 """A counterexample, as a worksheet that replays."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Mapping, Sequence
 
 from exact.arguments.repair import Conflicts, Repair

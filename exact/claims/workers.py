@@ -1,7 +1,5 @@
 """Shares a sweep among processes: joblib's on this machine, or those of a dask cluster."""
 
-from __future__ import annotations
-
 import os
 import pickle
 import signal

@@ -1,7 +1,5 @@
 """`exact run`, `exact check` and `exact verify`."""
 
-from __future__ import annotations
-
 import gc
 import io
 import json

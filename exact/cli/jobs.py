@@ -1,7 +1,5 @@
 """What `run` and `check` have to do, as tasks that this process or a worker can carry out."""
 
-from __future__ import annotations
-
 import json
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, fields

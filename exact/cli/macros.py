@@ -1,7 +1,5 @@
 """`--macros`: writing a worksheet's named values for a paper, and checking that they are up to date."""
 
-from __future__ import annotations
-
 import shlex
 from collections.abc import Sequence
 from pathlib import Path

@@ -1,7 +1,5 @@
 """One line on a terminal that says what is taking time."""
 
-from __future__ import annotations
-
 import sys
 import threading
 from collections import deque

@@ -1,7 +1,5 @@
 """Carries out tasks, under `--timeout` in a worker that can be killed: FLINT and HiGHS may not return."""
 
-from __future__ import annotations
-
 import gc
 import signal
 import sys
@@ -113,7 +111,7 @@ def _serve(job: Job, pipe: Any, thresholds: tuple[int, int, int]) -> None:
                 pipe.send(_run(tasks[pipe.recv()], job.options.timeout))
             except InputError as error:
                 pipe.send(error)
-    except (EOFError, BrokenPipeError):
+    except EOFError, BrokenPipeError:
         return
 
 
@@ -147,7 +145,7 @@ class _Worker:
                 if isinstance(report, Report):
                     return report
                 on_progress.get()(report)
-        except (EOFError, OSError):
+        except EOFError, OSError:
             why = "the worker process ended, perhaps for lack of memory"
         self.stop()
         return task.abandon(why)

@@ -1,7 +1,5 @@
 """Bhatnagar's own search for contexts. Its estimate is no bound, so the best need not come first."""
 
-from __future__ import annotations
-
 import heapq
 from collections.abc import Iterator, Sequence
 from fractions import Fraction

@@ -1,7 +1,5 @@
 """Sources share attributes by name, so they must agree on each one's values."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 

@@ -12,8 +12,6 @@ They end in a number. If that is not positive, no completion scores more than t.
 completion lacks does no harm: the true gamble does not depend on it, so any average of it is an upper bound too.
 """
 
-from __future__ import annotations
-
 from collections import defaultdict
 from fractions import Fraction
 from math import inf

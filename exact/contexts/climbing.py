@@ -1,7 +1,5 @@
 """Good contexts, by local search. They give the bound something to beat long before the branches would."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Mapping
 from fractions import Fraction
 from itertools import chain

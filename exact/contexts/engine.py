@@ -4,8 +4,6 @@ A question is pulled back through the steps and put to the source. Where sentenc
 it is an LP on the marginal of the variables that they and the question mention.
 """
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction

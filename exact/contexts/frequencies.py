@@ -1,7 +1,5 @@
 """The relative frequencies in a table. An empty cell may stand for any value, each in its own way."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Iterator, Sequence
 from fractions import Fraction
 from functools import cached_property

@@ -1,7 +1,5 @@
 """Exact inference in a Bayesian network, by variable elimination. No world is listed."""
 
-from __future__ import annotations
-
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from fractions import Fraction
 from functools import cached_property, lru_cache

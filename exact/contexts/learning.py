@@ -1,7 +1,5 @@
 """Learning dependencies from a table of cases."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from decimal import Context, Decimal, localcontext
 from fractions import Fraction

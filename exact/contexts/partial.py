@@ -1,7 +1,5 @@
 """Partial contexts: the options that each attribute has left."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 

@@ -3,8 +3,6 @@
 Attributes are numbers, with 0 for the goal's, and a set of them is a bit mask.
 """
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from fractions import Fraction

@@ -1,7 +1,5 @@
 """Questions about sources: their dependencies, the best contexts, and the most probable explanation."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from fractions import Fraction

@@ -1,7 +1,5 @@
 """The best contexts, by branch and bound."""
 
-from __future__ import annotations
-
 import heapq
 from bisect import insort
 from collections.abc import Iterable, Iterator, Sequence

@@ -1,7 +1,5 @@
 """Networks, tables and single dependencies, as the sources of a credal set."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from fractions import Fraction

@@ -1,7 +1,5 @@
 """One step of the bound: a gamble meets all the rival tables of one attribute, in one product of matrices."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Sequence
 from math import prod
 from typing import NamedTuple

@@ -1,7 +1,5 @@
 """Cooperative time limits: long loops call `check_time`."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar

@@ -1,7 +1,5 @@
 """Bad input, and the reasons for which a question has no answer."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable
 from typing import Any, NamedTuple
 

@@ -1,7 +1,5 @@
 """Reading users' text files, and writing files whole or not at all."""
 
-from __future__ import annotations
-
 import os
 import re
 import signal

@@ -1,14 +1,9 @@
 """Connected components."""
 
-from __future__ import annotations
-
 from collections.abc import Hashable, Iterable
-from typing import TypeVar
-
-K = TypeVar("K", bound=Hashable)
 
 
-def linked(names: Iterable[K], pairs: Iterable[tuple[K, K]]) -> dict[K, list[K]]:
+def linked[K: Hashable](names: Iterable[K], pairs: Iterable[tuple[K, K]]) -> dict[K, list[K]]:
     """Return the group of each name, where a pair puts two names in one group."""
     groups = {name: [name] for name in names}
     for first, second in pairs:

@@ -1,15 +1,13 @@
 """Exact numbers: how they are read, written and enclosed."""
 
-from __future__ import annotations
-
 import re
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from decimal import ROUND_CEILING, ROUND_FLOOR, Context, Decimal
 from fractions import Fraction
-from math import lcm
-from typing import Any
+from math import lcm, sumprod
+from typing import Any, cast
 
 from exact.core.errors import InputError, Location, Unknown
 
@@ -36,6 +34,10 @@ def least(values: Iterable[Fraction]) -> Fraction:
     listed: list[Any] = list(values)
     smallest: Fraction = next((value.least for value in listed if isinstance(value, Symbolic)), min)(listed)
     return smallest
+
+
+# It is exact on integers, though its declared type is float.
+dot = cast(Callable[[Iterable[int], Iterable[int]], int], sumprod)
 
 
 @dataclass(frozen=True)

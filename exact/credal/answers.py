@@ -1,7 +1,5 @@
 """What questions return. Each answer prints as the value that `expect` would take."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Literal, NamedTuple

@@ -1,7 +1,5 @@
 """States a set as sentences, none of them redundant."""
 
-from __future__ import annotations
-
 from collections import Counter
 from fractions import Fraction
 from functools import partial

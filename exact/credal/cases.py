@@ -1,18 +1,13 @@
 """Splits a formula whose comparisons are linear into cases, each a conjunction of assessments."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from fractions import Fraction
 from itertools import product
 from math import prod
-from typing import TypeVar
 
 from exact.logic.formulas import TRUE, Assessment, Event, Gamble, gathered, negated
 from exact.logic.polynomials import COMPARISONS, Term
 from exact.solve.cells import normal_form
-
-T = TypeVar("T")
 
 Case = tuple[Assessment, ...]
 
@@ -43,7 +38,7 @@ def linear_cases(formula: Term, holds: bool, most: int) -> list[Case]:
     return cases(normal_form(formula, holds))
 
 
-def together(options: Sequence[Sequence[Sequence[T]]], most: int) -> list[tuple[T, ...]]:
+def together[T](options: Sequence[Sequence[Sequence[T]]], most: int) -> list[tuple[T, ...]]:
     """Return each way to join one case from each option."""
     if prod(map(len, options)) > most:
         raise TooManyCases

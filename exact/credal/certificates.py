@@ -1,7 +1,5 @@
 """Writes certificates, and lets the checker decide whether an answer is certified."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from fractions import Fraction

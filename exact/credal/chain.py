@@ -5,8 +5,6 @@ sentence is a homogeneous constraint, and everything is a linear form in the fir
 columns are the worlds, and after them any that `mass`, `hull` and `distort` add.
 """
 
-from __future__ import annotations
-
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from functools import cached_property

@@ -1,7 +1,5 @@
 """Constraints whose coefficients may depend on parameters."""
 
-from __future__ import annotations
-
 from typing import Any
 
 from exact.logic.parameters import NeedsNumber

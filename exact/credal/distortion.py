@@ -1,7 +1,5 @@
 """Neighbourhoods of a set, as a step that brings columns of its own."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Mapping
 from fractions import Fraction
 from typing import NamedTuple

@@ -1,7 +1,5 @@
 """What every kind of credal set must answer, and the questions that follow from it."""
 
-from __future__ import annotations
-
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
@@ -263,4 +261,4 @@ def culprits_of(line: Line) -> list[Culprit]:
     if isinstance(line, Taken):
         return [Culprit(line.text or str(line.step), line.location)]
     places = [focal.location for focal in line.focal] if isinstance(line, Masses) else [line.location]
-    return list(map(Culprit, assertion_lines(line), places))
+    return list(map(Culprit, assertion_lines(line), places, strict=False))

@@ -1,9 +1,6 @@
 """The most entropic member of a linear credal set."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
-from operator import mul
 
 import numpy as np
 
@@ -52,7 +49,7 @@ def _relative_interior(
         rows = []
         for constraint, is_equal in zip(constraints, equal, strict=True):
             within = combined((c, {mask & allowed: ONE}) for mask, c in constraint.form.items())
-            total = sum(map(mul, within.values(), map(int.bit_count, within)))
+            total = sum(mass * mask.bit_count() for mask, mass in within.items())
             rows.append(
                 Constraint(combined([(1, within), (total, {everywhere: ONE})]), "=" if is_equal else ">")
             )

@@ -1,13 +1,11 @@
 """Splits what is stated under `independent` into one linear set for each group of variables."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Sequence
 from functools import cached_property
 from itertools import product
 from math import lcm
-from operator import mul
 
+from exact.core.numbers import dot
 from exact.credal.chain import Chain, Line, Step, Taken
 from exact.credal.linear import LinearEngine
 from exact.credal.projection import project
@@ -35,7 +33,7 @@ class Factor:
     def corners(self) -> list[Vector]:
         """For each vertex, a member from each smallest face that holds both it and a member."""
         strict = (c.vector(range(self.grid.size)) for c in self.engine.chain.constraints if c.relation == ">")
-        meeting = [[vertex for vertex in self.vertices if sum(map(mul, row, vertex))] for row in strict]
+        meeting = [[vertex for vertex in self.vertices if dot(row, vertex)] for row in strict]
         faces = {frozenset([vertex]) for vertex in self.vertices}
         for options in meeting:
             require_listable(len(faces) * len(options), 10 * self.grid.size)
@@ -86,4 +84,4 @@ def split(grid: Grid, lines: Sequence[Line]) -> tuple[list[Factor], Grid] | None
         Grid([v for v in grid.variables if v.name in group], own)
         for group, own in zip(groups, facts, strict=True)
     )
-    return list(map(Factor, grids, stated)), free
+    return list(map(Factor, grids, stated, strict=True)), free

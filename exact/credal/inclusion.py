@@ -1,7 +1,5 @@
 """Whether one credal set lies within another, and a witness when it does not."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Mapping
 from math import gcd
 

@@ -1,7 +1,5 @@
 """The linear credal set: every distribution that a chain admits. One LP answers each question."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Mapping, Sequence
 from fractions import Fraction
 from functools import cache, cached_property

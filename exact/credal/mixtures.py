@@ -1,7 +1,5 @@
 """`mass` and `hull` as blocks of columns: the current measure is a mixture of what they allow."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 
 from exact.credal.constraints import constraint

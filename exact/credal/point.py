@@ -1,7 +1,5 @@
 """A credal set with one member, which may be irrational: the most entropic distribution."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from fractions import Fraction
 from functools import cached_property

@@ -3,8 +3,6 @@
 Connectives between linear sentences are split into cases, each an LP. All else goes to the real solver.
 """
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
@@ -117,7 +115,7 @@ class PolynomialEngine(NonConvexEngine):
         """Linear sets whose union this is, if a few will do."""
         try:
             options = [linear_cases(formula, True, MAX_CASES) for formula, _ in self._formulas.values()]
-        except (NotLinear, TooManyCases):
+        except NotLinear, TooManyCases:
             return None
         if prod(map(len, options)) > MAX_CASES:
             return None

@@ -4,8 +4,6 @@ An expectation is linear in each factor, so its extremes lie at products of vert
 contraction of its table, factor by factor, evaluates it at all of them.
 """
 
-from __future__ import annotations
-
 from collections.abc import Mapping, Sequence
 from fractions import Fraction
 from functools import cached_property, reduce

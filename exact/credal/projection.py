@@ -1,7 +1,5 @@
 """Describes what a chain leaves in terms of the last distribution alone, by eliminating the first."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping, Sequence
 from functools import lru_cache
 from math import lcm
@@ -9,7 +7,7 @@ from operator import mul
 from typing import NamedTuple
 
 from exact.core.deadline import check_time
-from exact.core.numbers import integers
+from exact.core.numbers import dot, integers
 from exact.credal.chain import Chain, Stage, Step, Taken
 from exact.credal.distortion import Distortion
 from exact.logic.formulas import ONE, Hull, Masses, Sentence
@@ -46,7 +44,7 @@ class Polyhedron(NamedTuple):
     def admits(self, ray: Mapping[int, int]) -> bool:
         point = [ray.get(world, 0) for world in self.worlds]
         return sum(point) == sum(ray.values()) and all(
-            holds(sum(map(mul, vector, point)), relation) for vector, relation in self.rows
+            holds(dot(vector, point), relation) for vector, relation in self.rows
         )
 
     def tidied(self) -> Polyhedron:
@@ -168,8 +166,8 @@ def _eliminate(rows: list[tuple[Vector, Vector, str]]) -> list[tuple[Vector, str
     conditions = ((weights, False) for weights in zip(*(gone for _, gone, _ in rows), strict=True))
     found: dict[Vector, bool] = {}
     for multipliers in extreme_rays(len(rows), conditions):
-        vector = primitive([sum(map(mul, multipliers, column)) for column in columns])
-        is_strict = any(map(mul, multipliers, strict))
+        vector = primitive([dot(multipliers, column) for column in columns])
+        is_strict = any(map(mul, multipliers, strict, strict=True))
         if is_strict or min(vector, default=0) < 0:
             found[vector] = found.get(vector, False) or is_strict
     return [(vector, ">" if is_strict else ">=") for vector, is_strict in found.items()]

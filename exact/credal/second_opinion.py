@@ -1,7 +1,5 @@
 """Set inclusion put to Z3 from the definitions: no pulling back, no projection and no LP."""
 
-from __future__ import annotations
-
 from fractions import Fraction
 
 from exact.core.errors import InputError

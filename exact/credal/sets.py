@@ -1,13 +1,11 @@
 """The credal set as users meet it: it takes the language's strings, and returns fractions."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
 from functools import cached_property
 from itertools import groupby
-from typing import Any, Literal, TypeVar
+from typing import Any, Literal
 
 from exact.core.errors import Inconsistent, InputError, Location, Undefined, Unknown, require_type
 from exact.credal import inclusion, transcript
@@ -39,8 +37,6 @@ from exact.logic.space import Names, Space, inferred_space
 from exact.logic.syntax import Node, Parser, lines_of, parse
 from exact.logic.writing import assertion_lines, expectation_text, sentence_text, term_text
 from exact.solve.hull import extreme_among
-
-T = TypeVar("T")
 
 _ONE_SENTENCE = re.compile(r"[PE]\([^#\r\n]*")
 
@@ -111,7 +107,7 @@ class CredalSet:
         """What backs an answer that has no certificate: exact arithmetic, or also a solver's word."""
         return self._held.unchecked if self._borrowed is COMPUTED else self._borrowed
 
-    def _remember(self, key: str, compute: Callable[[], T]) -> T:
+    def _remember[T](self, key: str, compute: Callable[[], T]) -> T:
         """Keep what another module works out about this set, for as long as the set lives."""
         if key not in self._memory:
             self._memory[key] = compute()
@@ -140,7 +136,7 @@ class CredalSet:
         )
         return successor
 
-    def _traced(self, answer: T) -> T:
+    def _traced[T](self, answer: T) -> T:
         """Blame the user's own lines for what a step has induced."""
         if not (isinstance(answer, Decision) and answer.conflict and self._origin):
             return answer
@@ -152,7 +148,7 @@ class CredalSet:
             answer, conflict=tuple(dict.fromkeys((*self._origin, *own))), notes=(*answer.notes, note)
         )
 
-    def _ask(
+    def _ask[T](
         self,
         query: Callable[[], str],
         answer: Callable[[], T],

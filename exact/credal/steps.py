@@ -1,9 +1,7 @@
 """Steps that need no distance: conditioning, and passing to the most entropic distribution."""
 
-from __future__ import annotations
-
 from collections.abc import Collection, Sequence
-from typing import Any, TypeVar
+from typing import Any
 
 from exact.core.errors import InputError, Location, suggestion
 from exact.credal.certificates import event_json
@@ -16,10 +14,10 @@ from exact.logic.grid import Grid
 from exact.logic.writing import event_text
 from exact.solve.forms import Form, combined
 
-Choice = TypeVar("Choice", bound=str)
 
-
-def require_choice(name: str, choices: Collection[Choice], what: str, location: Location | None) -> Choice:
+def require_choice[Choice: str](
+    name: str, choices: Collection[Choice], what: str, location: Location | None
+) -> Choice:
     """Check the word that follows `using`."""
     for choice in choices:
         if choice == name:

@@ -1,7 +1,5 @@
 """Records the questions that some code asks, so that they can be replayed as a worksheet."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar

@@ -1,7 +1,5 @@
 """What there is to choose from: acts on one set of distributions, or individuals with a set each."""
 
-from __future__ import annotations
-
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from fractions import Fraction
 

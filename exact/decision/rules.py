@@ -3,8 +3,6 @@
 Source: Troffaes (2007), Decision making under uncertainty using imprecise probabilities.
 """
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from fractions import Fraction

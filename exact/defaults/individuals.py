@@ -1,7 +1,5 @@
 """What is believed of one individual."""
 
-from __future__ import annotations
-
 from exact.core.errors import InputError, Location, some_of, suggestion
 from exact.credal.chain import Chain, Line
 from exact.credal.linear import LinearEngine

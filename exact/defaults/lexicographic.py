@@ -5,8 +5,6 @@ get in the way. A bound is improved by asking for such a choice that also goes b
 differ in what the query does not depend on are never listed.
 """
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property

@@ -4,8 +4,6 @@ Source: Lukasiewicz (2008), Expressive probabilistic description logics, as the 
 Thorne and Stuckenschmidt (2015) restates it.
 """
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property

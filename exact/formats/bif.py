@@ -1,7 +1,5 @@
 """Bayesian networks in the Bayesian Interchange Format, read exactly."""
 
-from __future__ import annotations
-
 import re
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence

@@ -1,7 +1,5 @@
 """TweetyProject's probabilistic conditionals: `(F|G)[p]` or `(F)[p]`, one a line."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator
 

@@ -1,7 +1,5 @@
 """Finger and De Bona's PSAT instances: some atoms' probabilities, and clauses that are certain."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator
 

@@ -1,7 +1,5 @@
 """PrSAT's constraints, one a line. They are our sentences, but for a few spellings and what they presuppose."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator
 

@@ -1,7 +1,5 @@
 """Tables of cases, from CSV and TSV files."""
 
-from __future__ import annotations
-
 import re
 from array import array
 from fractions import Fraction

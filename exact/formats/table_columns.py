@@ -1,7 +1,5 @@
 """One column of a table: its cells as codes, and what they mean."""
 
-from __future__ import annotations
-
 import re
 from array import array
 from bisect import bisect_right
@@ -86,7 +84,7 @@ class Column(dict[str, int]):
             return None
         pointed = list(map(_with_point, cells)) if "," in text else cells
         try:
-            return np.fromiter(map(float, map(self._as_nan.get, pointed, pointed)), float)
+            return np.fromiter(map(float, map(self._as_nan.get, pointed, pointed, strict=True)), float)
         except ValueError:
             return None
 

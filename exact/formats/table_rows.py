@@ -1,7 +1,5 @@
 """The layout of a delimited file: its dialect, its header and its rows."""
 
-from __future__ import annotations
-
 import csv
 import io
 import re

@@ -1,7 +1,5 @@
 """Reads the lines that narrow a set: sentences, defaults, and `mass`, `hull` and `independent`."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Iterator, Sequence
 from fractions import Fraction
 

@@ -1,7 +1,5 @@
 """Events, gambles and sentences, once their names are resolved."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from fractions import Fraction

@@ -1,22 +1,18 @@
 """The worlds of some variables, numbered, and truth tables over them."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from functools import cached_property, reduce
 from itertools import accumulate, compress
 from math import prod
 from operator import and_, mul, or_, xor
-from typing import Any, TypeAlias, TypeVar
+from typing import Any
 
 from exact.core.errors import InputError, Location, some_of, suggestion
 from exact.logic.formulas import Event, Variable, joined, takes, variables_of
 from exact.logic.ontology import EMPTY, Fact, Ontology
 
-T = TypeVar("T")
-
 # A set of worlds: a bit mask where the worlds are listed, and otherwise an event.
-Region: TypeAlias = Any
+type Region = Any
 
 MAX_WORLDS = 2**22
 MAX_VARIABLES = 50_000
@@ -124,7 +120,7 @@ class Grid:
     def possible(self) -> int:
         return reduce(and_, (self._table(fact.event) for fact in self.facts), self.everything)
 
-    def remember(self, key: Hashable, compute: Callable[[], T]) -> T:
+    def remember[T](self, key: Hashable, compute: Callable[[], T]) -> T:
         """Cache what depends only on these worlds. The cache is bounded, and dies with them."""
         if key not in self._memory:
             value = compute()
@@ -213,7 +209,7 @@ class Grid:
     def at(self, coordinates: Sequence[int]) -> int:
         if self.shape and not self.separator:
             return int(bytes(coordinates).translate(_DIGITS), 2)
-        return sum(compress(map(mul, coordinates, self.strides), coordinates))
+        return sum(compress(map(mul, coordinates, self.strides, strict=False), coordinates))
 
     def values(self, world: int) -> list[str]:
         return [v.values[i] for v, i in zip(self.variables, self.coordinates(world), strict=True)]

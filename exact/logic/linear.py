@@ -1,7 +1,5 @@
 """Arithmetic on gambles and their expectations, for as long as it stays linear and within the limits."""
 
-from __future__ import annotations
-
 from fractions import Fraction
 from typing import NamedTuple
 

@@ -1,7 +1,5 @@
 """Gives a parsed expression its type: an event, a gamble or a sentence."""
 
-from __future__ import annotations
-
 from collections.abc import Container, Mapping
 from fractions import Fraction
 from functools import reduce

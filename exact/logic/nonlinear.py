@@ -1,7 +1,5 @@
 """Reads sentences and quantities that need not be linear, and spells out independence."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Sequence
 from functools import reduce
 from itertools import product

@@ -1,7 +1,5 @@
 """Variables whose values are numbers, or the ranges between some cuts."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from decimal import Context, Decimal
 from fractions import Fraction

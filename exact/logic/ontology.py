@@ -1,7 +1,5 @@
 """An ontology in the description logic SHIQ, with Pronto's conditional constraints."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import NamedTuple

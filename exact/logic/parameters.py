@@ -1,7 +1,5 @@
 """Parameters, and the numbers that depend on them."""
 
-from __future__ import annotations
-
 from abc import abstractmethod
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace

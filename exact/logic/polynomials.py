@@ -1,7 +1,5 @@
 """Sentences that are not linear: arithmetic on probabilities, under any connectives."""
 
-from __future__ import annotations
-
 import operator
 from collections.abc import Callable, Iterator
 from fractions import Fraction

@@ -1,7 +1,5 @@
 """Shortens formulas, and finds a short one for a set of worlds."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Mapping
 from functools import reduce
 from itertools import combinations

@@ -1,7 +1,5 @@
 """Sources of knowledge: dependencies, as in a Bayesian network, and tables of cases."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from fractions import Fraction

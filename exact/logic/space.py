@@ -1,11 +1,8 @@
 """A space of worlds with the names that describe it: where the user's text gets its meaning."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from fractions import Fraction
-from typing import TypeVar
 
 from exact.core.errors import InputError, Location
 from exact.logic.formulas import TRUE, Event, Gamble, Polynomial, Sentence, Variable
@@ -15,8 +12,6 @@ from exact.logic.nonlinear import read_sentence
 from exact.logic.ontology import CONSTANTS, EMPTY, Fact, Ontology
 from exact.logic.syntax import Node, Parser, is_name, parse, plain
 from exact.logic.writing import declarations
-
-T = TypeVar("T")
 
 Names = str | Iterable[str | int]
 
@@ -90,7 +85,7 @@ class Space:
     def _any_sentence(self, node: Node) -> Sentence | Polynomial:
         return read_sentence(self.meaning, node)
 
-    def _read(self, text: str, as_type: Callable[[Node], T]) -> T:
+    def _read[T](self, text: str, as_type: Callable[[Node], T]) -> T:
         if not isinstance(text, str):
             return as_type(parse(text))
         return self.grid.remember((as_type, text), lambda: as_type(parse(text)))

@@ -1,16 +1,12 @@
 """One grammar for every expression. What a tree means is decided later, in `meaning`."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Callable, Iterator, Sequence
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 from unicodedata import normalize
 
 from exact.core.errors import InputError, Location
 from exact.core.numbers import DECIMAL
-
-T = TypeVar("T")
 
 MAX_DEPTH = 100
 MAX_LINE = 1_000_000
@@ -268,7 +264,7 @@ class Parser:
             raise self.unexpected("a value", 'put a value with signs or spaces in quotes, as in "Asy/Patch"')
         return self.take()
 
-    def listed(self, item: Callable[[], T], until: str | None = None) -> list[T]:
+    def listed[T](self, item: Callable[[], T], until: str | None = None) -> list[T]:
         """Read items, with or without commas between them, up to a symbol or the end of the line."""
         items: list[T] = []
         gaps = []

@@ -1,7 +1,5 @@
 """Writes events, gambles and sentences so that they read back as the same thing."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable
 from fractions import Fraction
 from itertools import groupby

@@ -4,8 +4,6 @@ Source: Walley, Pelessoni and Vicig (2004), Direct algorithms for checking consi
 inferences from conditional probability assessments.
 """
 
-from __future__ import annotations
-
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple

@@ -1,11 +1,9 @@
 """The rival rules of conditioning, on credal sets and on lower probabilities; and dilation."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from fractions import Fraction
-from typing import Literal, TypeVar
+from typing import Literal
 
 from exact.core.errors import InputError, Location, Undefined
 from exact.core.numbers import exactly, mentioned
@@ -36,8 +34,6 @@ from exact.lower.neighbourhoods import majorize, restart_at_core
 from exact.lower.probability import ONE, ZERO, LowerProbability
 from exact.lower.products import hull_of
 
-M = TypeVar("M", CredalSet, LowerProbability)
-
 Rule = Literal["regular", "natural", "dempster", "geometric"]
 
 RULES: dict[Rule, str] = {
@@ -52,7 +48,7 @@ def require_rule(name: str, location: Location | None = None) -> Rule:
     return require_choice(name, RULES, "rule of conditioning", location)
 
 
-def condition(
+def condition[M: (CredalSet, LowerProbability)](
     model: M, event: str | Event, *, using: Rule = "regular", location: Location | None = None
 ) -> M:
     """Condition as `exact.condition` does, which adds the rules that start a new set from one with parameters."""

@@ -1,7 +1,5 @@
 """The lower probability of every event over a credal set, by the quickest exact route."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping, Sequence
 from fractions import Fraction
 from math import lcm

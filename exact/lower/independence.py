@@ -1,7 +1,5 @@
 """Tests for the rival notions of independence, between events or between variables."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from contextlib import suppress
 from fractions import Fraction

@@ -1,7 +1,5 @@
 """The usual ways to build a lower probability, and to combine and approximate them."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Mapping, Sequence
 from fractions import Fraction
 from itertools import combinations, groupby, pairwise

@@ -1,7 +1,5 @@
 """Steps that widen a set: to the core of its lower envelope, or to a neighbourhood."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable
 from fractions import Fraction
 from typing import Literal

@@ -1,7 +1,5 @@
 """Numbers the events of a small space, so that a set function can be a list."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from itertools import combinations
 

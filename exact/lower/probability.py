@@ -1,13 +1,11 @@
 """A lower probability as a set function in its own right: it may be incoherent, or have an empty core."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property
 from itertools import combinations
-from typing import TYPE_CHECKING, Literal, TypeVar
+from typing import TYPE_CHECKING, Literal
 
 from exact.core.errors import InputError, Undefined, require_type
 from exact.core.numbers import Exact, Symbolic, mentioned, rational, written
@@ -24,7 +22,6 @@ from exact.lower.positions import MAX_LISTED, Positions, require_few_worlds
 if TYPE_CHECKING:
     from exact.solve.tables import Array
 
-T = TypeVar("T")
 
 # An event, as the names of its worlds.
 Worlds = tuple[str, ...]
@@ -103,7 +100,7 @@ class LowerProbability:
         with transcript.recording():
             return None if symbolic or not self.coherent() else self.core()
 
-    def _told(self, query: Callable[[], str], answer: T) -> T:
+    def _told[T](self, query: Callable[[], str], answer: T) -> T:
         if transcript.current() is not None and self._envelope_of is not None:
             self._envelope_of._ask(query, lambda: answer)
         return answer

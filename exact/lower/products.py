@@ -1,7 +1,5 @@
 """Ways to join models of separate variables into one, and to take one apart."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Mapping, Sequence
 from functools import reduce
 from itertools import product

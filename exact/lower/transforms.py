@@ -3,8 +3,6 @@
 The entries are integers over a common denominator, or else symbols: the same code serves both.
 """
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Sequence
 from fractions import Fraction
 from typing import Any

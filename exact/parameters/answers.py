@@ -1,7 +1,5 @@
 """Answers that depend on parameters. Each prints as the value that `expect` would take."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from fractions import Fraction

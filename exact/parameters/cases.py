@@ -1,7 +1,5 @@
 """Splits a sentence with connectives into cases that are linear."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable
 
 from exact.core.errors import InputError, Location, Unknown

@@ -1,7 +1,5 @@
 """Whether an answer is the expected one at every value of the parameters."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterable
 from fractions import Fraction
 from typing import NamedTuple

@@ -1,7 +1,5 @@
 """Finds the pieces of a bound, and puts them in their one normal form."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Iterator
 
 from exact.credal.chain import Chain

@@ -1,7 +1,5 @@
 """What a chain allows on each part of one parameter's range, by parametric linear programs."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 

@@ -1,7 +1,5 @@
 """The lines from which a step starts a new set, on each part of a parameter's range."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterator, Sequence
 from fractions import Fraction
 from functools import cmp_to_key

@@ -1,7 +1,5 @@
 """Gives a credal set parameters, asks when something holds, and fixes their values."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping, Sequence
 from copy import copy
 from typing import TYPE_CHECKING, Any, cast

@@ -3,8 +3,6 @@
 The other steps are linear maps, which take a parameter as they stand.
 """
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from functools import partial
 from typing import TYPE_CHECKING
@@ -15,7 +13,8 @@ from exact.credal.steps import Conditioning
 from exact.logic.formulas import Event
 from exact.logic.writing import event_text
 from exact.lower import conditioning, neighbourhoods
-from exact.lower.conditioning import M, Rule, require_rule
+from exact.lower.conditioning import Rule, require_rule
+from exact.lower.probability import LowerProbability
 from exact.parameters.sets import parameters_of_set, parametric_engine
 from exact.revision import methods
 from exact.revision.distance import HAMMING, Distance
@@ -65,7 +64,7 @@ def revise(
     return _restart(beliefs, line, partial(envelope, step), entries, notes)
 
 
-def condition(
+def condition[M: (CredalSet, LowerProbability)](
     model: M, event: str | Event, *, using: Rule = "regular", location: Location | None = None
 ) -> M:
     """Condition a credal set, or a lower probability, on an event.

@@ -1,7 +1,5 @@
 """A set's vertices as functions of a parameter, and the products of several sets'."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Mapping, Sequence
 from fractions import Fraction
 from itertools import product

@@ -1,7 +1,5 @@
 """Intervals side by side, a bound against its parameter, and a graph of dependencies."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Mapping, Sequence
 from fractions import Fraction
 from graphlib import TopologicalSorter

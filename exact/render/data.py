@@ -1,7 +1,5 @@
 """Replies and judgements as JSON data."""
 
-from __future__ import annotations
-
 from fractions import Fraction
 from typing import Any
 

@@ -1,7 +1,5 @@
 """What a typeset result is made of, whatever it is typeset in. No string here is markup."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from typing import NamedTuple
 

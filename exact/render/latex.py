@@ -1,7 +1,5 @@
 """Documents as LaTeX fragments, for pdflatex with amsmath and booktabs alone."""
 
-from __future__ import annotations
-
 import re
 import unicodedata
 from collections.abc import Iterable, Sequence

@@ -1,7 +1,5 @@
 """Every kind of result as a document, which LaTeX and notebooks share."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Iterator, Sequence
 from fractions import Fraction
 from typing import Any

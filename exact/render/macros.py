@@ -1,7 +1,5 @@
 """A worksheet's named values, as a file of macros for a paper."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterable, Iterator
 from fractions import Fraction

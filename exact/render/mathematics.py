@@ -4,8 +4,6 @@ It goes by tokens and brackets, not by the parse tree, so that it takes queries 
 user's own grouping.
 """
 
-from __future__ import annotations
-
 import re
 from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple

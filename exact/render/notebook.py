@@ -1,7 +1,5 @@
 """Documents as one formula for MathJax, which is what Jupyter displays."""
 
-from __future__ import annotations
-
 import re
 import textwrap
 from collections.abc import Iterator

@@ -1,7 +1,5 @@
 """Wording that every printer shares."""
 
-from __future__ import annotations
-
 from exact.core.errors import Location
 from exact.core.numbers import written
 from exact.logic.sources import Dependency

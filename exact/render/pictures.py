@@ -1,7 +1,5 @@
 """Chooses the picture that fits a thing, or a reply."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from typing import Any

@@ -1,7 +1,5 @@
 """The catalogue of claims: one page of HTML that loads nothing."""
 
-from __future__ import annotations
-
 import json
 from base64 import b64encode
 from collections.abc import Iterator, Sequence

@@ -1,7 +1,5 @@
 """Credal sets on up to four worlds, drawn in the simplex."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping, Sequence
 from fractions import Fraction
 from itertools import combinations, islice
@@ -44,7 +42,7 @@ def _used(sets: Sequence[CredalSet]) -> list[int]:
 def _vertices(beliefs: CredalSet) -> list[Row]:
     try:
         return [tuple(ends(p)[0] for p in vertex) for vertex in beliefs._vertices]
-    except (Inconsistent, Undefined):
+    except Inconsistent, Undefined:
         return []
 
 
@@ -65,7 +63,7 @@ def simplex(sets: Mapping[str, CredalSet]) -> Picture:
         canvas.text((x, y + (-16 if y < 200 else 18)), clipped(space.worlds[k], 12))
     for number, rows in enumerate(corners.values()):
         _draw(canvas, [tuple(row[k] for k in used) for row in rows], frame, number)
-    canvas.legend(bottom, map(str.__add__, sets, remarks))
+    canvas.legend(bottom, map(str.__add__, sets, remarks, strict=True))
     return canvas.picture(f"{' and '.join(sets)}, in the simplex")
 
 

@@ -1,7 +1,5 @@
 """A small canvas that writes SVG. Whatever text it is given stays text."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable
 from html import escape
 from os import PathLike

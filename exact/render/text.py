@@ -1,7 +1,5 @@
 """Replies and judgements as text for a terminal."""
 
-from __future__ import annotations
-
 import textwrap
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -91,7 +89,7 @@ def _table(states: Sequence[Distribution]) -> list[str]:
 
 def _columns(rows: Sequence[Sequence[str]], justify: Callable[[str, int], str]) -> list[str]:
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    header, *body = ("  ".join(map(justify, row, widths)).rstrip() for row in rows)
+    header, *body = ("  ".join(map(justify, row, widths, strict=False)).rstrip() for row in rows)
     return [_dim(header), *body]
 
 

@@ -1,7 +1,5 @@
 """MaxASAP, boundary belief states, and the base that some states induce."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Mapping, Sequence
 from fractions import Fraction
 from math import gcd, lcm

@@ -1,7 +1,5 @@
 """Pseudo-distances between worlds."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 from fractions import Fraction
 

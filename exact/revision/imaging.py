@@ -1,7 +1,5 @@
 """Generalised imaging as a linear map: each world's mass is shared by its nearest observed worlds."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from functools import cached_property
 from math import lcm

@@ -1,7 +1,5 @@
 """Jeffrey's rule: revision by new probabilities for the cells of a partition."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Mapping
 from fractions import Fraction
 

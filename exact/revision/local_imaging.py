@@ -1,7 +1,5 @@
 """Imaging where the worlds are not listed. Only the observation's own variables move, and those are."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from itertools import product
 from math import prod

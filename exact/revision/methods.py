@@ -1,7 +1,5 @@
 """The ways to revise a credal set, or one distribution, by an observation."""
 
-from __future__ import annotations
-
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple, cast
 
 from exact.core.errors import Location, Undefined, require_type

@@ -1,7 +1,5 @@
 """The simple numbers in an interval: fractions, and roots of integer polynomials with their closed forms."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Sequence
 from fractions import Fraction
 from math import ceil, floor, isqrt

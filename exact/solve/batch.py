@@ -5,8 +5,6 @@ worked out once and settles every objective for which it is optimal. Pivots are 
 (Edmonds, 1967): each entry is a determinant, and each division is exact.
 """
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from fractions import Fraction
 from math import gcd

@@ -1,7 +1,5 @@
 """A polynomial problem on as few masses as its forms can tell apart."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Iterator, Sequence
 from fractions import Fraction
 from typing import NamedTuple

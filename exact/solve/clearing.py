@@ -1,7 +1,5 @@
 """Writes a formula in some coordinates, as signs of products of irreducible polynomials."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Sequence
 from fractions import Fraction
 from functools import reduce

@@ -1,7 +1,5 @@
 """A junction tree, and the marginals on some of its cliques as the columns of a program."""
 
-from __future__ import annotations
-
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from copy import copy
 from fractions import Fraction

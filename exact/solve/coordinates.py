@@ -1,16 +1,14 @@
 """Ways to describe a distribution by real variables. Each reaches the whole simplex, boundary included."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from fractions import Fraction
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, NamedTuple
 
 from flint import fmpq, fmpq_mat, fmpq_mpoly_ctx
 
 from exact.solve.cells import Cells
 
-Polynomial: TypeAlias = Any
+type Polynomial = Any
 Row = Sequence[Fraction | int]
 
 

@@ -9,10 +9,8 @@ It is enough to look for trees in which each edge has the roles of one family, a
 them. Two roles are of one family if a number restriction could force their successors to merge.
 """
 
-from __future__ import annotations
-
 from collections.abc import Callable, Collection, Generator, Iterable, Sequence
-from typing import Any, NamedTuple, Protocol, TypeVar
+from typing import Any, NamedTuple, Protocol
 
 from exact.core.deadline import check_time
 from exact.logic.formulas import Event, Role
@@ -20,9 +18,8 @@ from exact.logic.grid import Grid
 from exact.solve.encoding import Element, Restriction
 from exact.solve.sat import Clause, Model, Solver, holds
 
-T = TypeVar("T")
 # A computation that yields those that it calls, so that a long chain of successors needs no deep stack.
-Task = Generator[Any, Any, T]
+type Task[T] = Generator[Any, Any, T]
 Concept = tuple[Event, bool]
 
 
@@ -111,7 +108,7 @@ class Reasoner:
         request = [self.within(frozenset())[0], *map(self.element.literal, events)]
         return self.run(self.successor(request, lambda *concept: False)) is None
 
-    def run(self, task: Task[T]) -> T:
+    def run[T](self, task: Task[T]) -> T:
         stack: list[Task[Any]] = [task]
         result: Any = None
         mark = len(self._found)

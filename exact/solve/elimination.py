@@ -1,19 +1,15 @@
 """Variable elimination on tables of integers of any length."""
 
-from __future__ import annotations
-
 import heapq
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from math import prod
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from exact.core.deadline import check_time
 from exact.core.errors import Unknown
 from exact.solve.tables import Array
-
-K = TypeVar("K", int, str)
 
 MAX_CELLS = 2**23
 
@@ -34,7 +30,7 @@ class Factor(NamedTuple):
         return self.table[(..., *(slice(None) if v in self.scope else None for v in scope))]
 
 
-def elimination(
+def elimination[K: (int, str)](
     scopes: Iterable[Collection[K]], sizes: Mapping[K, int] | Sequence[int], kept: Collection[K] = ()
 ) -> Iterator[tuple[K, set[K]]]:
     """Yield each variable with its neighbours when its turn comes. The smallest table goes first."""

@@ -1,7 +1,5 @@
 """Events as clauses, about one element of the domain."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from itertools import combinations
 from typing import NamedTuple

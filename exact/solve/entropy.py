@@ -4,8 +4,6 @@ Columns come in classes that no constraint tells apart. At the optimum the mass 
 proportional to `size[k] * exp(sum(multiplier[i] * row[i][k]))`.
 """
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from fractions import Fraction
 from math import gcd
@@ -16,7 +14,7 @@ from flint import arb, arb_mat, ctx, fmpq, fmpz_mat
 
 from exact.core.deadline import check_time
 from exact.core.errors import Unknown
-from exact.core.numbers import integers
+from exact.core.numbers import dot, integers
 from exact.solve.forms import holds
 from exact.solve.matrices import Square, echelon, independent
 
@@ -111,7 +109,7 @@ class _Dual:
         rows, unit = self.problem.rows, 1 << ctx.prec
         masses = [int((mass * unit).mid().floor().mid().unique_fmpz()) for mass in point.masses]
         moments = (
-            fmpz_mat([list(map(mul, row, masses)) for row in rows]) * fmpz_mat(rows).transpose()
+            fmpz_mat([list(map(mul, row, masses, strict=True)) for row in rows]) * fmpz_mat(rows).transpose()
         ).tolist()
         hessian = [
             [
@@ -177,7 +175,7 @@ class _Dual:
 def _feasible(problem: EntropyProblem, masses: Sequence[Fraction]) -> list[int] | None:
     """Return each row's value, up to a common factor, if `masses` is a positive solution."""
     numerators, denominator = integers(masses)
-    values = [sum(map(mul, row, numerators)) for row in problem.rows]
+    values = [dot(row, numerators) for row in problem.rows]
     met = all(
         holds(value, "=" if equal else ">=") for value, equal in zip(values, problem.equalities, strict=True)
     )
@@ -190,9 +188,7 @@ def _prove(problem: EntropyProblem, point: _Point) -> MostEntropic | None:
     numerators, denominator = integers(masses)
     tolerance = denominator >> ctx.prec // 2
     near = [
-        i
-        for i, row in enumerate(problem.rows)
-        if abs(sum(map(mul, row, numerators))) <= tolerance * max(map(abs, row))
+        i for i, row in enumerate(problem.rows) if abs(dot(row, numerators)) <= tolerance * max(map(abs, row))
     ]
     # The rows that carry the optimum come first, so that dependent ones are left out after them.
     near.sort(key=lambda i: (not problem.equalities[i], point.multipliers[i] == 0))
@@ -204,7 +200,7 @@ def _prove(problem: EntropyProblem, point: _Point) -> MostEntropic | None:
         return None
     square = Square([[row[k] for row in equations] for k in pivots])
     # Shift the heaviest classes so that the equations hold exactly.
-    residuals = [denominator * (i == 0) - sum(map(mul, row, numerators)) for i, row in enumerate(equations)]
+    residuals = [denominator * (i == 0) - dot(row, numerators) for i, row in enumerate(equations)]
     shifts, scale = square.solve(residuals)
     for k, shift in zip(pivots, shifts, strict=True):
         masses[k] += Fraction(shift, scale * denominator)
@@ -252,9 +248,7 @@ def _is_optimal(
             _multiplicity(factor, s.numerator) - _multiplicity(factor, s.denominator) for s in shares
         ]
         weights, scale = square.solve([exponents[k] for k in pivots], transposed=True)
-        if any(
-            sum(map(mul, weights, column)) != e * scale for column, e in zip(columns, exponents, strict=True)
-        ):
+        if any(dot(weights, column) != e * scale for column, e in zip(columns, exponents, strict=True)):
             return False
         multipliers = [
             m + arb(factor).log() * w / scale for m, w in zip(multipliers, weights[1:], strict=True)
@@ -293,7 +287,7 @@ def _provably_tight(
     """Return the inequalities whose multipliers are surely positive, which the optimum meets exactly."""
     numerators, denominator = integers(masses)
     for i, row in enumerate(problem.rows):
-        may_be_tight = sum(map(mul, row, numerators)) <= radius * denominator * max(map(abs, row))
+        may_be_tight = dot(row, numerators) <= radius * denominator * max(map(abs, row))
         if may_be_tight and i not in basis and not problem.equalities[i]:
             # The multipliers need not be unique, so their signs prove nothing.
             return []

@@ -1,7 +1,5 @@
 """Linear forms over columns, written as sums of truth tables."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Mapping, Sequence
 from fractions import Fraction
 from math import gcd

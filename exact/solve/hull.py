@@ -1,7 +1,5 @@
 """Which of some points are vertices of their hull."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping, Sequence
 
 from exact.solve.forms import Constraint, form_of, primitive

@@ -3,8 +3,6 @@
 Two names may be of one thing, unless they are stated to differ.
 """
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Sequence
 from functools import partial
 from itertools import combinations

@@ -1,7 +1,5 @@
 """Closes in on the least value of a quantity, by asking whether it can be below one number after another."""
 
-from __future__ import annotations
-
 from contextlib import suppress
 from fractions import Fraction
 from math import floor

@@ -4,8 +4,6 @@ Without the rest of the tree, a window is a relaxation: it proves a bound, or re
 marginals around it, it gives a distribution. A window grows until the two meet, at worst on the whole tree.
 """
 
-from __future__ import annotations
-
 from collections.abc import Collection, Iterator, Sequence
 from fractions import Fraction
 

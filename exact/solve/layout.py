@@ -1,12 +1,10 @@
 """Splits a program on too many worlds into independent parts, and picks each one's source of columns."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterable, Sequence
 from fractions import Fraction
 from functools import cached_property
 from math import prod
-from typing import NamedTuple, TypeVar, cast
+from typing import NamedTuple, cast
 
 from exact.core.groups import linked
 from exact.logic.formulas import TRUE, Event, conjuncts
@@ -27,7 +25,6 @@ FEW_WORLDS, MANY_WORLDS = 2**12, 2**20
 _FEW_VARIABLES, _MANY_CELLS = 200, 30
 
 Axes = tuple[int, ...]
-T = TypeVar("T")
 
 
 def layout_of(grid: Grid) -> Layout:
@@ -70,7 +67,7 @@ class _Part:
         wide = count <= _FEW_VARIABLES and cells > count * max(_MANY_CELLS, 2 * count // 3)
         return self._worlds if wide else junction
 
-    def _frugally(
+    def _frugally[T](
         self, constraints: Sequence[Constraint], solve: Callable[[], T], otherwise: Callable[[], T]
     ) -> T:
         """Search can leave out the conditional sentences that hold vacuously, and a tree cannot."""

@@ -1,7 +1,5 @@
 """Tabu search for worlds of low price, from many worlds at once. It may miss some, but never breaks a fact."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Sequence
 from itertools import accumulate
 from math import prod

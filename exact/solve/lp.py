@@ -1,7 +1,5 @@
 """The one exact linear program, on a cone of non-negative measures."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from fractions import Fraction
 from itertools import chain

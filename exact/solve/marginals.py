@@ -1,7 +1,5 @@
 """A distribution on very many worlds, held as marginals that agree along a junction tree."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Mapping, Sequence
 from fractions import Fraction
 from functools import cached_property

@@ -1,7 +1,5 @@
 """Exact linear algebra on lists of integers, by FLINT."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 
 from flint import fmpz_mat

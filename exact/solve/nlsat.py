@@ -4,8 +4,6 @@ Z3 looks at its timeout only now and then, so all but brief runs on short script
 killed. That process runs this file, which therefore imports nothing from the package.
 """
 
-from __future__ import annotations
-
 import faulthandler
 import json
 import subprocess

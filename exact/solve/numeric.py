@@ -1,13 +1,11 @@
 """Looks for a rational model in floats. Whatever is proposed here is then checked exactly."""
 
-from __future__ import annotations
-
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from fractions import Fraction
 from functools import reduce
 from itertools import islice
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 
@@ -17,7 +15,7 @@ from exact.solve.cells import Cells, Point
 from exact.solve.clearing import Clearing, TooLarge
 from exact.solve.coordinates import Polynomial, flint_number, mentioned
 
-Array: TypeAlias = Any
+type Array = Any
 _NOISE = 1e-11
 _STARTS = 12
 _MAX_JACOBIAN = 300_000

@@ -6,8 +6,6 @@ settles the values around, as far as its masses, multipliers and prices keep the
 Source: Gal (1995), Postoptimal Analyses, Parametric Programming, and Related Topics, chapter 8.
 """
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Mapping, Sequence
 from fractions import Fraction
 from functools import cached_property, reduce

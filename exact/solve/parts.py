@@ -1,7 +1,5 @@
 """An independent part of a program, solved on its own worlds: listed, or found by search."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Sequence
 from fractions import Fraction
 from functools import cached_property

@@ -1,7 +1,5 @@
 """Decides and optimises polynomial formulas about a distribution."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping, Sequence
 from math import isinf
 from typing import TYPE_CHECKING, NamedTuple

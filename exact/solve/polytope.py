@@ -1,12 +1,10 @@
 """Extreme rays of a cone, by the double description method in integers."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Iterator, Sequence
-from operator import mul
 
 from exact.core.deadline import check_time
 from exact.core.errors import Unknown
+from exact.core.numbers import dot
 from exact.logic.grid import members
 from exact.solve.forms import primitive
 
@@ -35,7 +33,7 @@ def extreme_rays(dimension: int, rows: Iterable[tuple[Vector, bool]]) -> list[Ve
     cuts = 0
     for row, equality in sorted(dict.fromkeys(rows), key=lambda pair: not pair[1]):
         check_time()
-        values = [sum(map(mul, row, ray)) for ray in rays]
+        values = [dot(row, ray) for ray in rays]
         above = [i for i, value in enumerate(values) if value > 0]
         below = [i for i, value in enumerate(values) if value < 0]
         if not below and not (equality and above):

@@ -1,7 +1,5 @@
 """Shares the time between several encodings of a polynomial formula and a numeric search."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from fractions import Fraction

@@ -1,7 +1,5 @@
 """HiGHS proposes a basis by column generation, in floats. Nothing here is trusted."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable
 from typing import Any
 

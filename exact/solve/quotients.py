@@ -1,12 +1,10 @@
 """Rational functions of the parameters, in lowest terms. One that is constant is a Fraction instead."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Mapping
 from fractions import Fraction
 from functools import cached_property
 from math import prod
-from typing import Any, TypeVar
+from typing import Any
 
 from flint import fmpq_poly, fmpz_mpoly_ctx, fmpz_poly
 
@@ -14,8 +12,6 @@ from exact.core.errors import InputError
 from exact.core.numbers import written
 from exact.logic.parameters import Parameter, Varying
 from exact.solve.roots import Point, Poly, Root, Span, cover, joined, point_text, sign_at, sign_of
-
-T = TypeVar("T")
 
 # A Fraction or a Quotient.
 Number = Any
@@ -209,7 +205,7 @@ def reduced_at(number: Number, point: Point) -> Number:
     return from_polys(number.parameters[0], reduced.numer(), fmpz_poly([reduced.denom()]))
 
 
-def traced(span: Span, compute: Callable[[Sign], T]) -> list[tuple[Span, T]]:
+def traced[T](span: Span, compute: Callable[[Sign], T]) -> list[tuple[Span, T]]:
     """Run code whose only decisions are signs, for every value in a range.
 
     A run at one value stands for all those at which each sign that it asked for is the same.

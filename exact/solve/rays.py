@@ -1,7 +1,5 @@
 """The extreme rays of a cone whose coefficients depend on parameters, by double description."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Sequence
 from fractions import Fraction
 

@@ -5,8 +5,6 @@ at a time. Instead, what is wrong with a basis is scaled up and given back to Hi
 round (Gleixner, Steffy and Wolter, 2016).
 """
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from itertools import chain
 

@@ -4,8 +4,6 @@ Z3 finds values that no region yet holds. The question is decided there, and the
 are the next region. Z3's word is taken that nothing is left over, and that the shortened condition is the same.
 """
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterable, Sequence
 from functools import partial
 from math import prod

@@ -1,20 +1,16 @@
 """Real algebraic numbers, the ranges between them, and the signs of polynomials there. All of it is exact."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterable, Iterator
 from fractions import Fraction
 from functools import cached_property, total_ordering
 from itertools import pairwise
-from typing import Any, NamedTuple, TypeVar, cast
+from typing import Any, NamedTuple, cast
 
 from flint import fmpq, fmpq_poly
 
 from exact.core.deadline import check_time
 from exact.core.numbers import Enclosure, written
 from exact.solve.algebraic import root, simplest
-
-T = TypeVar("T")
 
 # FLINT's polynomial in one variable, over the integers or the rationals.
 Poly = Any
@@ -204,7 +200,7 @@ def point_text(point: Point) -> str:
     return str(point) if isinstance(point, Root) else written(point)
 
 
-def cover(span: Span, solve: Callable[[Point, Span], tuple[Span, T]]) -> list[tuple[Span, T]]:
+def cover[T](span: Span, solve: Callable[[Point, Span], tuple[Span, T]]) -> list[tuple[Span, T]]:
     """Return a result for each part of a range, in order.
 
     `solve` is given a value in a gap, and proves its result on a part of that gap which holds the value.
@@ -219,11 +215,11 @@ def cover(span: Span, solve: Callable[[Point, Span], tuple[Span, T]]) -> list[tu
     return in_order(found)
 
 
-def in_order(parts: Iterable[tuple[Span, T]]) -> list[tuple[Span, T]]:
+def in_order[T](parts: Iterable[tuple[Span, T]]) -> list[tuple[Span, T]]:
     return sorted(parts, key=lambda pair: pair[0].start)
 
 
-def joined(parts: Iterable[tuple[Span, T]]) -> list[tuple[Span, T]]:
+def joined[T](parts: Iterable[tuple[Span, T]]) -> list[tuple[Span, T]]:
     """Join neighbours that have equal results."""
     merged: list[tuple[Span, T]] = []
     for span, result in parts:
@@ -235,7 +231,7 @@ def joined(parts: Iterable[tuple[Span, T]]) -> list[tuple[Span, T]]:
     return merged
 
 
-def overlaid(
+def overlaid[T](
     first: Iterable[tuple[Span, T]], second: list[tuple[Span, Any]]
 ) -> Iterator[tuple[Span, T, Any]]:
     """Yield the parts that two divisions of a range have in common, each with both results."""

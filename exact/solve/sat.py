@@ -1,7 +1,5 @@
 """An incremental SAT solver, and weighted MaxSAT on it with integers of any length."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from typing import Any
 

@@ -1,15 +1,14 @@
 """Columns found by search, where the worlds are too many to list or an ontology says which exist."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cached_property, lru_cache, reduce
 from itertools import islice
-from operator import and_, mul
+from operator import and_
 from typing import TYPE_CHECKING
 
 from exact.core.deadline import check_time, time_limit
 from exact.core.errors import Unknown
+from exact.core.numbers import dot
 from exact.logic.formulas import TRUE, Event, negation, restriction_of, restrictions_of
 from exact.logic.grid import Grid, Region
 from exact.logic.ontology import Fact
@@ -242,8 +241,8 @@ class _Tables:
         top = max(map(abs, weights)) or 1
         if worlds:
             k = (table @ [weight / top for weight in weights]).argmin()
-            if sum(map(mul, weights, table[k].tolist())) < 0:
-                return worlds[k]
+            if dot(weights, table[k].tolist()) < 0:
+                return worlds[int(k)]
         return next((world for world in self.search.cheap(self.events, weights) if world is not None), None)
 
 

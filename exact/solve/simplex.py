@@ -4,15 +4,13 @@ A good basis is confirmed in one pass. From a bad one, pivots first reduce the t
 and then the cost.
 """
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from fractions import Fraction
 from itertools import count, islice
-from operator import mul
 from typing import Any, NamedTuple, cast
 
 from exact.core.deadline import check_time
+from exact.core.numbers import dot
 from exact.solve.forms import Measure
 from exact.solve.matrices import Square, independent
 from exact.solve.program import Basis, Program
@@ -76,7 +74,7 @@ class Simplex:
 
     @staticmethod
     def _dot(weights: Sequence[int], column: Any) -> int:
-        return sum(map(mul, weights, column))
+        return dot(weights, column)
 
     def _block(self) -> list[list[int]]:
         return [[self.entries[k][i] for i in self.tight] for k in self.basic]
@@ -99,7 +97,7 @@ class Simplex:
         rows = zip(*(self.entries[k] for k in self.basic), strict=True)
         tight = set(self.tight)
         return [
-            0 if i in tight else offset + sum(map(mul, row, masses))
+            0 if i in tight else offset + dot(row, masses)
             for i, (offset, row) in enumerate(zip(offsets, rows, strict=False))
         ]
 
@@ -190,7 +188,7 @@ class SparseSimplex(Simplex):
 
     @staticmethod
     def _dot(weights: Sequence[int], column: Column) -> int:
-        return sum(map(mul, map(weights.__getitem__, column), column.values()))
+        return dot(map(weights.__getitem__, column), column.values())
 
     def _factorise(self) -> tuple[Factorisation, list[int], int]:
         square = Factorisation({k: self.entries[k] for k in self.basic}, self.tight)

@@ -1,7 +1,5 @@
 """Runs Z3 on SMT-LIB text, so that what is exported is exactly what was solved."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Sequence
 from fractions import Fraction
 from math import isinf

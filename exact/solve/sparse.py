@@ -1,7 +1,5 @@
 """Programs whose columns are all listed and nearly empty, and exact elimination on their bases."""
 
-from __future__ import annotations
-
 import heapq
 from collections.abc import Mapping, Sequence
 from math import lcm

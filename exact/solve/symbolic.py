@@ -5,8 +5,6 @@ code is later run again for the other. Raw Z3 terms are never handed out, since 
 one of those is silently False.
 """
 
-from __future__ import annotations
-
 import operator
 from collections.abc import Callable, Iterator, Sequence
 from fractions import Fraction

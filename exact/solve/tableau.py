@@ -3,8 +3,6 @@
 It is slow and plain. It decides irrational breakpoints, and programs with several parameters.
 """
 
-from __future__ import annotations
-
 from collections.abc import Callable, Mapping, Sequence
 from fractions import Fraction
 from typing import Any, NamedTuple

@@ -1,7 +1,5 @@
 """Truth tables as arrays: converting forms, and pricing every column at once."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Sequence
 from fractions import Fraction
 from functools import lru_cache

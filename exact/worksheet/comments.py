@@ -1,7 +1,5 @@
 """The comment right above a named query, which says in words what is being checked."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from typing import NamedTuple
 

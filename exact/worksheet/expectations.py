@@ -1,11 +1,9 @@
 """The values that follow `expect` and `printed`, and whether an answer matches them."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterable, Sequence
 from decimal import Decimal
 from fractions import Fraction
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
 from exact.core.errors import NoAnswer
 from exact.core.numbers import Real, ends
@@ -22,8 +20,6 @@ from exact.logic.writing import sentence_text
 from exact.parameters.answers import Piecewise
 from exact.parameters.matching import Expected, read_condition, same_condition, same_pieces
 from exact.worksheet.parametric import only_piece
-
-T = TypeVar("T")
 
 # Takes an answer and the set that gave it. None means that an enclosure leaves it open.
 Test = Callable[[Any, CredalSet], bool | None]
@@ -200,7 +196,7 @@ def rows(parser: Parser, meaning: Meaning, about: bool) -> Test:
     return test
 
 
-def _by_event(parser: Parser, meaning: Meaning, value: Callable[[], T]) -> list[tuple[tuple[str, ...], T]]:
+def _by_event[T](parser: Parser, meaning: Meaning, value: Callable[[], T]) -> list[tuple[tuple[str, ...], T]]:
     """Read pairs such as `{a, b}: 1/4`."""
     pairs: list[tuple[tuple[str, ...], T]] = []
     grid = meaning.grid

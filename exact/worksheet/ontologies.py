@@ -1,7 +1,5 @@
 """Gathers a worksheet's ontology, from the files that it names and the frames that it states."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator, Sequence
 from os import PathLike

@@ -1,7 +1,5 @@
 """Queries below a `parameter` line."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Sequence
 from fractions import Fraction
 from typing import Any

@@ -1,7 +1,5 @@
 """Checks a whole worksheet, and arranges each query with the set that it is about. Nothing is solved yet."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from fractions import Fraction

@@ -1,7 +1,5 @@
 """Reads a query. Each kind is one call of the Python API."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass

@@ -1,7 +1,5 @@
 """Reads the lines `network`, `data`, `cut` and `dependency`, and makes their attributes agree."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterable, Sequence
 from fractions import Fraction
 from pathlib import Path

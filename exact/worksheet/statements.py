@@ -1,7 +1,5 @@
 """Splits a worksheet into statements, following its includes. Names are not yet resolved."""
 
-from __future__ import annotations
-
 import os.path
 from collections.abc import Callable, Iterator
 from pathlib import Path

@@ -1,7 +1,5 @@
 """`? why`, from Python."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 
 from exact.core.errors import InputError

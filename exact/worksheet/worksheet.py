@@ -1,7 +1,5 @@
 """A worksheet, and the replies to its queries."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass

@@ -150,7 +150,9 @@ def greedy_is_best(first=choices(*QUARTERS), second=choices(*QUARTERS), third=ch
     most = first, second, third
     assume(sum(most) >= 1)
     best = greedy(most)
-    others = [split for split in SPLITS if split != best and all(map(Fraction.__le__, split, most))]
+    others = [
+        split for split in SPLITS if split != best and all(map(Fraction.__le__, split, most, strict=False))
+    ]
     return all(
         weighted(best, d) > weighted(other, d) for other in others for d in combinations((1, 2, 3, 4), 3)
     )

@@ -1,7 +1,5 @@
 """Pronto's annotation `certainty "lower;upper"`, which turns an axiom into a conditional constraint."""
 
-from __future__ import annotations
-
 import re
 from difflib import get_close_matches
 from fractions import Fraction

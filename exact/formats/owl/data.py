@@ -1,7 +1,5 @@
 """Data properties. No class may mention one, so they matter only through the values that are asserted."""
 
-from __future__ import annotations
-
 import re
 from array import array
 from collections.abc import Callable, Hashable, Iterator

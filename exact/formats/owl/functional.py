@@ -1,7 +1,5 @@
 """OWL 2's functional syntax, which spells terms as they are."""
 
-from __future__ import annotations
-
 from exact.formats.owl.terms import Term
 from exact.formats.owl.tokens import Reader, tokens_of
 

@@ -1,7 +1,5 @@
 """Which properties are object, data or annotation properties. RDF does not say, and another file may."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 

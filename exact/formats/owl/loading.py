@@ -1,7 +1,5 @@
 """Files and what they import. The syntax is told from the content, and nothing is ever fetched."""
 
-from __future__ import annotations
-
 import os
 import re
 from collections.abc import Iterator

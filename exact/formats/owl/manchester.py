@@ -1,7 +1,5 @@
 """Manchester syntax, in a file of its own or typed in a worksheet. Keywords may be in any letter case."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Callable, Iterator
 

@@ -1,7 +1,5 @@
 """What each class, role and individual is called: its local name, unless two of a sort share that."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable
 from urllib.parse import quote
 

@@ -1,7 +1,5 @@
 """OWL/XML, whose elements are already the terms of the functional syntax."""
 
-from __future__ import annotations
-
 from exact.core.errors import InputError
 from exact.formats.owl.terms import (
     OWL,

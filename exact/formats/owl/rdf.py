@@ -1,7 +1,5 @@
 """From triples to terms, as in the W3C's "OWL 2 Mapping to RDF Graphs". Every triple must be accounted for."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from dataclasses import replace
 

@@ -1,7 +1,5 @@
 """What is supported, which is SHIQ with an ABox. Everything else is refused by name."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 
 from exact.core.errors import InputError, Location

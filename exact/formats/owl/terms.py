@@ -1,7 +1,5 @@
 """The tree that every syntax is read into, in the vocabulary of OWL 2's functional syntax."""
 
-from __future__ import annotations
-
 import re
 from dataclasses import dataclass, field
 from urllib.parse import urljoin

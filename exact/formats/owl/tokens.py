@@ -1,7 +1,5 @@
 """The tokens that the functional and Manchester syntaxes share."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager

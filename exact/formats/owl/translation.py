@@ -1,7 +1,5 @@
 """From terms to an ontology: the meaning of each supported axiom."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from fractions import Fraction

@@ -1,7 +1,5 @@
 """RDF/XML and Turtle as triples with line numbers. rdflib's parsers get only text, so they open nothing."""
 
-from __future__ import annotations
-
 import logging
 import re
 import warnings

@@ -1,7 +1,5 @@
 """XML with line numbers. Entities must be internal and small, so nothing is fetched and nothing explodes."""
 
-from __future__ import annotations
-
 import re
 from collections import Counter
 from dataclasses import dataclass, field
