@@ -5,6 +5,7 @@ measurement, and a `Missing` in place of those that lack their data or peer. `re
 """
 
 import argparse
+import compileall
 import json
 import subprocess
 import sys
@@ -112,5 +113,7 @@ def data(options, name):
 
 
 def main(rows):
+    # pip compiles what it installs, but a checkout may have no bytecode.
+    compileall.compile_dir(Path(__file__).resolve().parents[1] / "exact", quiet=1)
     for row in rows(parser(sys.modules["__main__"].__doc__).parse_args()):
         print(row, flush=True)

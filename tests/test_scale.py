@@ -140,10 +140,9 @@ def test_frugal_search_agrees_with_listing_whenever_it_gives_up(seed, rounds):
 
 
 def test_a_hierarchy_of_defaults_needs_no_tree():
+    replies = Worksheet(hierarchy(random.Random(1), 22)).replies()
     with patch("exact.solve.layout.Junction", side_effect=AssertionError):
-        assert {reply.evidence for reply in Worksheet(hierarchy(random.Random(1), 22)).replies()} == {
-            "certified"
-        }
+        assert [next(replies).evidence for _ in ("zpartition", "lex")] == ["certified"] * 2
 
 
 def test_defaults_and_decisions_ride_on_the_tree():

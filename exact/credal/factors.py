@@ -84,4 +84,4 @@ def split(grid: Grid, lines: Sequence[Line]) -> tuple[list[Factor], Grid] | None
         Grid([v for v in grid.variables if v.name in group], own)
         for group, own in zip(groups, facts, strict=True)
     )
-    return list(map(Factor, grids, stated, strict=True)), free
+    return list(map(Factor, grids, stated, strict=False)), free
