@@ -1,6 +1,5 @@
 """`exact run`, `exact check` and `exact verify`."""
 
-import gc
 import io
 import json
 import os
@@ -201,8 +200,6 @@ def main() -> None:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     # After Ctrl-C or a timeout, joblib's helper process would warn of the locks that it clears away.
     os.environ.setdefault("PYTHONWARNINGS", "ignore:resource_tracker")
-    # Exact arithmetic makes many short-lived objects, and hardly any cycles.
-    gc.set_threshold(100_000)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
     try:
