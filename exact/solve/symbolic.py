@@ -8,6 +8,7 @@ one of those is silently False.
 import operator
 from collections.abc import Callable, Iterator, Sequence
 from fractions import Fraction
+from itertools import takewhile
 from numbers import Number
 from typing import Any, NoReturn
 
@@ -20,6 +21,7 @@ from exact.core.numbers import Symbolic, rational, written
 MAX_PATHS = 10_000
 # Z3 can search for ever on polynomials, so one question gets this many seconds at most.
 MAX_SECONDS = 60
+_QUICK_MILLISECONDS = 20
 
 Term = Any
 
@@ -203,6 +205,8 @@ class Search:
     def __init__(self) -> None:
         self.waiting: list[list[tuple[Term, bool, bool]]] = [[]]
         self.impossible: list[list[Term]] = []
+        self._incremental, self._asserted = z3.SimpleSolver(), list[Term]()
+        self._incremental.set(timeout=_QUICK_MILLISECONDS)
 
     def paths(self) -> Iterator[Path]:
         for _ in range(MAX_PATHS):
@@ -213,10 +217,23 @@ class Search:
 
     def possible(self, conditions: list[Term]) -> bool:
         """Return False only if Z3 shows it. A path that may be impossible is still followed."""
-        if real_solver(conditions).check() != z3.unsat:
+        status = self._quick_check(conditions)
+        if (real_solver(conditions).check() if status == z3.unknown else status) != z3.unsat:
             return True
         self.impossible.append(conditions)
         return False
+
+    def _quick_check(self, conditions: list[Term]) -> Any:
+        """Most questions are easy, and share all but their last conditions with the one before."""
+        check_time()
+        pairs = zip(self._asserted, conditions, strict=False)
+        shared = sum(1 for _ in takewhile(lambda pair: pair[0].eq(pair[1]), pairs))
+        self._incremental.pop(len(self._asserted) - shared)
+        for condition in conditions[shared:]:
+            self._incremental.push()
+            self._incremental.add(condition)
+        self._asserted = conditions
+        return self._incremental.check()
 
     def differ(self, first: Term, second: Term) -> bool:
         """Z3 may order a sum's terms otherwise on another run."""
