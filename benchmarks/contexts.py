@@ -22,7 +22,7 @@ from exact.logic.formulas import Variable
 from exact.logic.sources import Dependency
 
 ATTRIBUTES, SOURCES, TOP, OBSERVED, PARENTS = 20, 4, 5, 3, 2
-CONTEXTS, SECONDS = (1e6, 2e7), 6
+CONTEXTS, SECONDS = (1e6, 2e7), 30
 FAMILIES = ("same-graph", "same-order", "near-orders", "any-orders")
 EVIDENCE = ("above", "below", "beside", "anywhere")
 
@@ -94,8 +94,9 @@ def rows(options):
         peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss // 1024
         ratios = [theirs / ours for ours, theirs in cases if ours is not None]
         if len(ratios) < len(cases):
-            rest = f"; the rest at least {figure(min(ratios))}x exhaustive search" if ratios else ""
-            yield Row(task, None, peak, note=f"{len(cases) - len(ratios)} not finished in {limit} s{rest}")
+            hours = median(theirs for _, theirs in cases) / 3600
+            note = f"{len(cases) - len(ratios)} not finished in {limit} s; exhaustive search needs about {figure(hours)} h"
+            yield Row(task, None, peak, note=note)
         else:
             note = f"the least ratio; the median is {figure(median(ratios))}x"
             yield Row(task, max(cases)[0], peak, "exhaustive search (estimated)", min(ratios), note)

@@ -29,7 +29,7 @@ def queries(path, seed):
     variables = ours.space.grid.variables
     for observed in (0, 3, 10):
         seconds, count = [0.0, 0.0], 0
-        for _ in range(50):
+        for _ in range(200):
             (name, value), *evidence = (
                 (v.name, rng.choice(v.values)) for v in rng.sample(variables, observed + 1)
             )

@@ -296,7 +296,7 @@ class Parser:
                 left = self._run(left, power)
             else:
                 self.depth -= 1
-                return left if self.depth else _shallow(left)
+                return left if self.depth or len(self.tokens) < MAX_DEPTH else _shallow(left)
 
     def _run(self, first: Node, power: int) -> Node:
         kind = {_COMPARE: "compare", _POWER["+"]: "sum", _POWER["*"]: "product"}.get(power, self.next.kind)

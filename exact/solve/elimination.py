@@ -3,6 +3,7 @@
 import heapq
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from math import prod
+from operator import attrgetter
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -26,8 +27,11 @@ class Factor(NamedTuple):
         return cls(tuple(scope[i] for i in order), table.transpose(order))
 
     def spread(self, scope: Sequence[int]) -> Array:
-        """Return the table with an axis of length 1 for each other variable of a wider scope."""
-        return self.table[(..., *(slice(None) if v in self.scope else None for v in scope))]
+        """Return the table in a shape that broadcasts over a wider scope."""
+        if self.scope == scope[len(scope) - len(self.scope) :]:
+            # Broadcasting adds the leading axes.
+            return self.table
+        return self.table[tuple([slice(None) if v in self.scope else None for v in scope])]
 
 
 def elimination[K: (int, str)](
@@ -56,15 +60,21 @@ def elimination[K: (int, str)](
                 heapq.heappush(queue, (costs[other], other))
 
 
+_size = attrgetter("table.size")
+
+
 def multiplied(factors: Sequence[Factor]) -> Factor:
     if len(factors) == 1:
         return factors[0]
     scope = tuple(sorted({variable for factor in factors for variable in factor.scope}))
-    first, *rest = sorted(factors, key=lambda factor: factor.table.size) or [Factor((), np.ones((), object))]
+    # Small tables go first, so that few products have the full size.
+    first, *rest = (
+        factors if len(factors) == 2 else sorted(factors, key=_size) or [Factor((), np.ones((), object))]
+    )
     table = first.spread(scope)
     for factor in rest:
         table = table * factor.spread(scope)
-    return Factor(scope, np.asarray(table, first.table.dtype))
+    return Factor(scope, table if scope else np.asarray(table, first.table.dtype))
 
 
 def eliminate(
@@ -78,12 +88,14 @@ def eliminate(
     turns: dict[int, int] = {}
     for variable, others in elimination((factor.scope for factor in factors), sizes, kept):
         turns[variable] = len(turns)
-        if sizes[variable] * prod(sizes[other] for other in others) > MAX_CELLS:
+        if sizes[variable] * prod(map(sizes.__getitem__, others)) > MAX_CELLS:
             raise Unknown(f"variable elimination needs a table of over {MAX_CELLS:,} numbers")
     buckets: list[list[Factor]] = [[] for _ in range(len(turns) + 1)]
 
+    turn_of = (dict.fromkeys(kept, len(turns)) | turns).__getitem__
+
     def place(factor: Factor) -> None:
-        buckets[min((turns[v] for v in factor.scope if v in turns), default=-1)].append(factor)
+        buckets[min(map(turn_of, factor.scope), default=-1)].append(factor)
 
     for factor in factors:
         place(factor)
