@@ -14,6 +14,7 @@ from oracle import worlds_by
 
 from exact import CredalSet, Unknown, Worksheet, best, lex, time_limit
 from exact.solve import lp
+from exact.solve.search import _Tables
 from exact.solve.sparse import Column, Factorisation
 
 
@@ -143,6 +144,18 @@ def test_a_hierarchy_of_defaults_needs_no_tree():
     replies = Worksheet(hierarchy(random.Random(1), 22)).replies()
     with patch("exact.solve.layout.Junction", side_effect=AssertionError):
         assert [next(replies).evidence for _ in ("zpartition", "lex")] == ["certified"] * 2
+
+
+def test_frugal_search_leaves_a_chain_to_the_tree():
+    lines = [*(f"P(x{i + 1} | x{i}) >= 99/100" for i in range(99)), "P(x30) >= 7/10"]
+    lines += [f"fact x{i} or x{i - 1} or x{i - 2}" for i in (40, 63, 72)]
+    lines += ["fact x76 and x77 -> x78", "fact not (x82 and x83 and x84)", "fact x83 -> x84 or x85"]
+    chain = Worksheet("\n".join(lines)).beliefs
+    with patch(
+        "exact.solve.search._Tables.proposals", autospec=True, side_effect=_Tables.proposals
+    ) as searches:
+        assert not chain.consistent()
+    assert searches.call_count < 100
 
 
 def test_defaults_and_decisions_ride_on_the_tree():

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from fractions import Fraction
-from itertools import chain
+from itertools import chain, count
 from typing import NamedTuple
 
 from exact.core.numbers import integers
@@ -15,10 +15,12 @@ from exact.solve.simplex import Outcome, simplex
 _FEW_ROWS = 10
 # What a `frugal` solve may take in before it gives up.
 _FRUGAL_ROWS, _FRUGAL_ROUNDS = 120, 12
+# Along a chain few rows matter, but each search for worlds gains little. Hierarchies were measured to need fewer.
+_FRUGAL_PRICINGS = 32
 
 
 class NotFrugal(Exception):
-    """Many of the rows matter."""
+    """Many of the rows matter, or their worlds are slow to find."""
 
 
 class Optimum(NamedTuple):
@@ -161,8 +163,14 @@ def _solve(
         for region, coefficient in row.terms.items():
             uses.setdefault(region, []).append((i, coefficient))
     rounds, most = 0, min(_FRUGAL_ROWS, 3 * _FEW_ROWS + len(rows) // 4)
+    pricings = count(1)
+
+    def on_pricing() -> None:
+        if frugal and next(pricings) > _FRUGAL_PRICINGS:
+            raise NotFrugal
+
     while True:
-        measure, duals = _solve_all(Program(cost, [rows[i] for i in chosen], source), columns)
+        measure, duals = _solve_all(Program(cost, [rows[i] for i in chosen], source), columns, on_pricing)
         broken = [] if measure is None else _most_broken(rows, uses, measure, source)
         if not broken:
             return Outcome(measure, spread(chosen, duals, len(rows)))
@@ -195,7 +203,9 @@ def _most_broken(
     return sorted(broken, key=broken.__getitem__)
 
 
-def _solve_all(program: Program, hint: Sequence[int]) -> Outcome:
+def _solve_all(
+    program: Program, hint: Sequence[int], on_pricing: Callable[[], None] = lambda: None
+) -> Outcome:
     source = program.source
     # Pricing a long list costs more than starting HiGHS, which needs fewer rounds of it.
     cheap_rounds = source.few is not None or not isinstance(source, Listed)
@@ -203,4 +213,4 @@ def _solve_all(program: Program, hint: Sequence[int]) -> Outcome:
         return simplex(program, Basis([], []), hint)
     from exact.solve.proposal import propose
 
-    return simplex(program, propose(program, hint))
+    return simplex(program, propose(program, hint, on_pricing))

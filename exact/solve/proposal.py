@@ -1,6 +1,6 @@
 """HiGHS proposes a basis by column generation, in floats. Nothing here is trusted."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import Any
 
 import highspy
@@ -24,9 +24,9 @@ _OPTIONS: dict[str, object] = {
 }
 
 
-def propose(program: Program, hint: Iterable[int]) -> Basis:
+def propose(program: Program, hint: Iterable[int], on_pricing: Callable[[], None] = lambda: None) -> Basis:
     """Return a basis that is probably optimal, or that probably shows the rows to be infeasible."""
-    master = _Master(program)
+    master = _Master(program, on_pricing)
     master.add(list(hint))
     if program.has_cost and master.optimise(1.0, _PENALTY) and master.feasible():
         return master.basis()
@@ -62,8 +62,8 @@ class _Master:
     One more row and column stand for the total mass, which would otherwise fill the matrix.
     """
 
-    def __init__(self, program: Program) -> None:
-        self.program, self.height = program, len(program.rows)
+    def __init__(self, program: Program, on_pricing: Callable[[], None]) -> None:
+        self.program, self.height, self.on_pricing = program, len(program.rows), on_pricing
         self.matrix = np.zeros((self.height + 1, len(program.masks)))
         for i, (line, size) in enumerate(zip(program.lines, program.sizes, strict=True)):
             for table, coefficient in line.items():
@@ -120,6 +120,7 @@ class _Master:
                 return False
             if not weight and self.feasible():
                 return True
+            self.on_pricing()
             duals = np.array(self.highs.getSolution().row_dual)
             prices = np.append(-duals[:-1], weight) @ self.matrix
             prices[0] = -duals[-1]
