@@ -2,6 +2,7 @@
 
 import json
 import os
+import pickle
 import signal
 import subprocess
 import sys
@@ -12,6 +13,7 @@ import pytest
 
 from exact import InputError, claim, judge, rationals, time_limit
 from exact.claims.loading import load_claims
+from exact.claims.reach import fingerprint, packed, reached
 
 posix = pytest.mark.skipif(os.name != "posix", reason="needs signals and terminals")
 
@@ -210,3 +212,26 @@ def test_ctrl_c_stops_the_workers_and_the_sweep_resumes(shell, timeout):
     [resumed] = json.loads(shell(*arguments, "--json").stdout)["claims"]
     assert (resumed["verdict"], resumed["scope"].split(";")[0]) == ("proved", "841 cases")
     assert len({case for _, case in logged(folder)}) == 841 > len(logged(folder)) - len(before)
+
+
+ANNOTATED = """
+from exact import claim, rationals
+
+type Number = Unimported
+
+class Square:
+    def of(self, x: Unimported) -> Unimported:
+        return [x, x * x][1:][0]
+
+@claim("annotated")
+def annotated(x: Number = rationals(denominator=3)):
+    return Square().of(x) <= x
+"""
+
+
+def test_annotations_and_slices_keep_no_claim_from_workers_checkpoints_or_renaming(tmp_path):
+    (path := tmp_path / "annotated.py").write_text(ANNOTATED)
+    [first] = load_claims(path)
+    assert not any(opaque for _, opaque in reached(first))
+    assert fingerprint(first) == fingerprint(*load_claims(path))
+    assert pickle.loads(packed(first)).function(1)

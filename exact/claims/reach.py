@@ -4,14 +4,15 @@ import io
 import pickle
 import sys
 import sysconfig
+from annotationlib import Format, get_annotations
 from collections.abc import Iterator
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from fractions import Fraction
 from functools import cache, lru_cache, partial
 from hashlib import sha256
 from pathlib import Path
 from types import BuiltinFunctionType, CodeType, FunctionType, MethodType, ModuleType
-from typing import Any
+from typing import Any, TypeAliasType
 
 from exact.claims.claim import Claim
 from exact.claims.domains import Domain
@@ -56,6 +57,8 @@ def _parts(value: Any) -> list[object] | None:
         return list(value)
     if isinstance(value, set | frozenset):
         return sorted(value, key=repr)
+    if isinstance(value, slice):
+        return [value.start, value.stop, value.step]
     if isinstance(value, dict):
         return list(value.items())
     if isinstance(value, Claim):
@@ -84,9 +87,9 @@ def _parts(value: Any) -> list[object] | None:
         return list(value.co_consts)
     if isinstance(value, ModuleType | type):
         own = _users(value.__name__ if isinstance(value, ModuleType) else value.__module__)
-        held = (
-            [v for name, v in vars(value).items() if not name.startswith("__") or callable(v)] if own else []
-        )
+        # The function that makes the annotations holds the whole class, with all of Python's machinery.
+        named = [(name, v) for name, v in vars(value).items() if not name.startswith("__annotate")]
+        held = [v for name, v in named if not name.startswith("__") or callable(v)] if own else []
         return [*held, *value.__bases__] if own and isinstance(value, type) else held
     return [] if isinstance(value, (*PLAIN, BuiltinFunctionType)) else None
 
@@ -113,6 +116,14 @@ def _recached(function: Any, parameters: dict[str, Any]) -> object:
     return lru_cache(**parameters)(function)
 
 
+def _settle_annotations(function: FunctionType) -> None:
+    """Pickling evaluates them, and they may name what is imported only for a type checker."""
+    try:
+        get_annotations(function)
+    except NameError:
+        function.__annotations__ = get_annotations(function, format=Format.STRING)
+
+
 def _pickled(value: object) -> bytes:
     import cloudpickle
 
@@ -121,6 +132,13 @@ def _pickled(value: object) -> bytes:
             # These would go by name, which another process cannot look up.
             if isinstance(each, _CACHED) and (_users(each.__module__) or "<" in each.__qualname__):
                 return _recached, (each.__wrapped__, each.cache_parameters())
+            if isinstance(each, TypeAliasType) and _users(each.__module__):
+                remake = partial(TypeAliasType, type_params=each.__type_params__)
+                with suppress(NameError):
+                    return remake, (each.__name__, each.__value__)
+                return remake, (each.__name__, Any)
+            if isinstance(each, FunctionType):
+                _settle_annotations(each)
             return super().reducer_override(each)
 
     buffer = io.BytesIO()
