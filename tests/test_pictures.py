@@ -1,13 +1,17 @@
 """Pictures show the values that were computed, where they belong."""
 
 from fractions import Fraction
+from unittest.mock import patch
 from xml.etree import ElementTree
 
 import pytest
 from conftest import ROOT
 
 from exact import CredalSet, InputError, Worksheet, condition, picture
+from exact.core.numbers import Enclosure
+from exact.render.pictures import pictures_of
 from exact.render.svg import COLOURS
+from exact.worksheet.worksheet import reply_to
 
 SVG = "{http://www.w3.org/2000/svg}"
 
@@ -89,6 +93,7 @@ def test_a_curve_follows_its_bound():
         "P(a) >= 2*e\n? P(a)",
         "P(a) = e\nP(a) = 1/2\n? P(a)",
         "P(a) = e\n? E(1e400*[a])",
+        "P(a) = e\n? E([a]/(1 + e))",
         "P(a) = e*e\nP(a) >= 1/2\n? P(a)",
         "P(b) = e\nP(a and b) = e/2\n? P(a | b)",
     ],
@@ -145,3 +150,52 @@ def test_the_command_line_draws_the_manuals_picture(shell):
 def test_the_command_line_says_when_nothing_is_drawn(shell):
     done = shell("run", "-", "--pictures", "out", stdin="P(a) = 1\n? consistent")
     assert done.returncode == 0 and "Nothing here can be drawn" in done.stderr
+
+
+def legend(text):
+    [item] = Worksheet(text).items
+    *_, last = pictures_of(item, reply_to(item))
+    return item.sets(), words(last.svg)
+
+
+def test_later_sentences_are_not_put_down_to_the_step():
+    sets, _ = legend("atoms q r\nP(q) >= 0.6\nrevise by q xor r\nP(q) <= 1/2\n? P(q)")
+    assert [str(each.probability("q")) for each in sets.values()] == ["[3/5, 1]", "[3/10, 1]", "[3/10, 1/2]"]
+
+
+def test_a_query_about_an_individual_draws_that_individuals_sets():
+    sets, said = legend("atoms b f\nt: P(b) >= 0.8\nrevise by f\n? P(b) for t")
+    assert str(sets["t: before"].probability("b")) == "[4/5, 1]" and "t: before" in said
+
+
+def test_a_long_label_keeps_its_remark():
+    assert words(picture({"x" * 80: CredalSet("P(a) > 1/2", atoms="a")}).svg)[-1].endswith("… (closure)")
+
+
+def test_no_world_is_no_corner():
+    assert legend("atoms a\nfact a and not a\n? vertices")[1] == ["the set (empty)"]
+
+
+def test_no_colour_stands_for_two_sets():
+    with pytest.raises(InputError, match="6 colours"):
+        picture({k: CredalSet(atoms="a") for k in range(7)})
+
+
+def test_a_curve_reaches_its_ends_and_shows_which_are_open():
+    svg = drawn("parameter e in (0, 1]\nP(a) = e\n? E(10*[a])")
+    assert words(svg)[:2] == ["0", "10"]
+    assert [dot.get("fill") == "white" for dot in parts(svg, "circle")] == [True, False]
+    svg = drawn("parameter e in [0, 1/2]\nP(a) > e\n? P(a)")
+    lines = parts(svg, "polyline", stroke=COLOURS[0])
+    assert ["stroke-dasharray" in line.attrib for line in lines] == [True, False]
+
+
+def test_a_wide_enclosure_is_not_shown_as_a_number():
+    svg = picture({"x": (0, Enclosure(Fraction(1, 4), Fraction(1)))}).svg
+    assert "0.25..1" in words(svg)
+
+
+def test_sets_that_are_slow_to_draw_are_passed_over():
+    [item] = Worksheet("atoms q r\nP(q) >= 0.61\nrevise by q xor r\n? P(q)").items
+    with patch("exact.render.pictures.SECONDS", 0):
+        assert not list(pictures_of(item, reply_to(item)))

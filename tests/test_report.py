@@ -100,3 +100,28 @@ def test_the_page_fits_narrow_and_wide_screens(report, tmp_path):
 def test_another_kind_of_file_is_not_replaced(shell):
     done = shell("check", shell.write("a.exact", SHEET), "--report", "a.exact")
     assert done.returncode == 2 and (shell.folder / "a.exact").read_text() == SHEET
+
+
+def test_a_missed_requirement_is_on_the_page(shell):
+    sheet = shell.write("a.exact", "atoms a\n? vertices expect (1, 0), (0, 1)")
+    assert shell("check", sheet, "--require", "certified", "--report", "a.html").returncode == 1
+    page = (shell.folder / "a.html").read_text(encoding="utf-8")
+    assert "1 not as expected" in page and "REQUIRED certified" in page
+
+
+DIES_DRAWING = """
+import os
+import exact.render.report
+from exact import claim, rationals
+
+exact.render.report._figures = lambda witness: os._exit(1)
+
+@claim("negative", expect="refuted")
+def negative(x=rationals(denominator=2)):
+    return x < 0
+"""
+
+
+def test_a_verdict_stands_if_the_worker_ends_while_drawing(shell):
+    done = shell("check", shell.write("claims.py", DIES_DRAWING), "--timeout", "60", "--report", "a.html")
+    assert done.returncode == 0 and "refuted" in articles(shell.folder / "a.html")["negative"]

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Callable, Iterator, Sequence
+from contextvars import ContextVar
 from dataclasses import dataclass, fields
 from functools import cached_property, partial
 from pathlib import Path
@@ -58,6 +59,15 @@ class Report(NamedTuple):
     interval: tuple[str, Bounds] | None = None
 
 
+class Undrawn(NamedTuple):
+    """A report that lacks only its pictures. It stands if the worker is stopped while it draws them."""
+
+    report: Report
+
+
+on_undrawn: ContextVar[Callable[[Undrawn], None]] = ContextVar("on_undrawn", default=lambda _: None)
+
+
 class Task(NamedTuple):
     label: str
     run: Callable[[], Report]
@@ -97,7 +107,8 @@ def judgement_report(judgement: Judgement, options: Options) -> Report:
     if options.report:
         from exact.render.report import entry
 
-        return report._replace(entry=entry(judgement))
+        on_undrawn.get()(Undrawn(report._replace(entry=entry(judgement, unmet.strip(), figures=False))))
+        return report._replace(entry=entry(judgement, unmet.strip()))
     return report
 
 
@@ -132,16 +143,10 @@ class RunJob:
         )
 
     def _report(self, number: int, item: Item, reply: Reply) -> Report:
-        options, name, interval = self.options, f"{self.stem}-{number}", None
+        options, name = self.options, f"{self.stem}-{number}"
         files = _exports(options, name, reply.backing)
         data = reply_data(reply, self.name) if options.as_json else {}
         data |= {"certificate" if path.suffix == ".json" else "smtlib": str(path) for path in files}
-        if options.pictures:
-            from exact.render.pictures import interval_of, pictures_of
-
-            for k, each in enumerate(pictures_of(item, reply), 1):
-                files[options.pictures / (f"{name}.svg" if k == 1 else f"{name}-{k}.svg")] = each.svg
-            interval = interval_of(number, reply)
         unmet = _unmet(options, reply.evidence)
         if options.as_latex:
             text = _typeset(reply_document(reply, item.headings, self.name), unmet)
@@ -149,7 +154,15 @@ class RunJob:
             text = "" if options.as_json else reply_text(reply, item.headings, self.name) + unmet
         named = options.macros and item.query.id
         macros = "" if not named else definitions(reply) if reply.known else None
-        return Report(data, text, reply.fine and not unmet, files, macros, interval=interval)
+        report = Report(data, text, reply.fine and not unmet, files, macros)
+        if options.pictures:
+            from exact.render.pictures import interval_of, pictures_of
+
+            report = report._replace(interval=interval_of(number, reply))
+            on_undrawn.get()(Undrawn(report))
+            for k, each in enumerate(pictures_of(item, reply), 1):
+                report.files[options.pictures / (f"{name}.svg" if k == 1 else f"{name}-{k}.svg")] = each.svg
+        return report
 
 
 def bundled_papers() -> Path:

@@ -11,7 +11,7 @@ from time import monotonic
 from typing import TYPE_CHECKING, Any
 
 from exact.claims.workers import on_progress
-from exact.cli.jobs import CheckJob, Report, RunJob, Task
+from exact.cli.jobs import CheckJob, Report, RunJob, Task, Undrawn, on_undrawn
 from exact.cli.progress import progress
 from exact.core.deadline import time_limit
 from exact.core.errors import InputError
@@ -104,6 +104,7 @@ def _serve(job: Job, pipe: Any, thresholds: tuple[int, int, int]) -> None:
     # Loading the solvers should not count against the first query.
     import_module("exact.solve.proposal")
     on_progress.set(pipe.send)
+    on_undrawn.set(pipe.send)
     pipe.send(None)
     try:
         while True:
@@ -132,23 +133,26 @@ class _Worker:
         self.pipe.recv()
 
     def run(self, index: int, task: Task, seconds: float | None) -> Report:
-        why = "out of time"
+        why, undrawn = "out of time", None
         try:
             if self.process is None:
                 self._start()
             self.pipe.send(index)
             until = seconds and monotonic() + seconds + _GRACE
             while self.pipe.poll(until and max(0, until - monotonic())):
-                report: Report | InputError | int = self.pipe.recv()
+                report: Report | Undrawn | InputError | int = self.pipe.recv()
                 if isinstance(report, InputError):
                     raise report
                 if isinstance(report, Report):
                     return report
-                on_progress.get()(report)
+                if isinstance(report, Undrawn):
+                    undrawn = report.report
+                else:
+                    on_progress.get()(report)
         except EOFError, OSError:
             why = "the worker process ended, perhaps for lack of memory"
         self.stop()
-        return task.abandon(why)
+        return undrawn or task.abandon(why)
 
     def stop(self) -> None:
         if self.process is not None:

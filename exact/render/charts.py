@@ -1,17 +1,18 @@
 """Intervals side by side, a bound against its parameter, and a graph of dependencies."""
 
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
 from fractions import Fraction
 from graphlib import TopologicalSorter
 from math import hypot
 
 from exact.core.errors import InputError
-from exact.core.numbers import Real, approximately, ends, written
+from exact.core.numbers import Enclosure, Real, approximately, ends, written
 from exact.credal.answers import Bounds
 from exact.logic.sources import Dependency, require_acyclic
 from exact.parameters.answers import Piecewise
 from exact.render.svg import COLOURS, FAINT, INK, LETTER, Canvas, Picture, Point, clipped
-from exact.solve.quotients import value_at
+from exact.solve.quotients import Number, value_at
 from exact.solve.roots import Root
 
 MAX_ROWS = 200
@@ -20,6 +21,10 @@ _SAMPLES = 48
 
 def label(number: Real) -> str:
     text = written(number)
+    if ".." in text:
+        # No digit of a wide enclosure need be right.
+        outer = ends(Enclosure.around(*ends(number), digits=3))
+        return "..".join(approximately(end, 3) for end in outer)
     return text if len(text) <= 7 else "≈" + approximately(ends(number)[0], 3)
 
 
@@ -40,19 +45,20 @@ def _require_few(count: int) -> None:
 def intervals(bounds: Mapping[str, Bounds], chosen: Sequence[str] = ()) -> Picture:
     """An open end is a hollow dot. Those `chosen` have another colour."""
     _require_few(len(bounds))
-    left = LETTER * max(len(clipped(name, 32)) for name in bounds) + 76
+    room = max(64.0, *(LETTER * len(label(end)) + 12 for each in bounds.values() for end in each))
+    left = LETTER * max(len(clipped(name, 32)) for name in bounds) + 12 + room
     bottom = 28 * len(bounds) + 18
-    canvas = Canvas(left + 360, bottom + (64 if chosen else 30))
+    canvas = Canvas(left + 296 + room, bottom + (64 if chosen else 30))
     canvas.legend(bottom + 30, ("not chosen", "chosen") if chosen else ())
     across, low, high = _scale(
-        [ends(end)[0] for each in bounds.values() for end in each], left, left + 296, True
+        [x for each in bounds.values() for end in each for x in ends(end)], left, left + 296, True
     )
     for value in (low, high):
         canvas.line([(across(value), 10), (across(value), bottom)], FAINT, dashed=True)
         canvas.text((across(value), bottom + 14), label(value), size=12)
     for k, (name, each) in enumerate(bounds.items()):
         y, colour = 26 + 28 * k, COLOURS[name in chosen]
-        first, last = ((across(ends(end)[0]), y) for end in each)
+        first, last = (across(ends(each.lower)[0]), y), (across(ends(each.upper)[1]), y)
         canvas.text((8, y), clipped(name, 32), "start")
         canvas.line([first, last], colour, 3.0)
         canvas.dot(first, colour, bool(each.lower_open))
@@ -62,44 +68,63 @@ def intervals(bounds: Mapping[str, Bounds], chosen: Sequence[str] = ()) -> Pictu
     return canvas.picture("Lower and upper bounds")
 
 
+def _samples(bound: Number, name: str, start: Fraction, stop: Fraction) -> dict[Fraction, Fraction]:
+    values = {}
+    for x in (start + (stop - start) * Fraction(k, _SAMPLES) for k in range(_SAMPLES + 1)):
+        # A bound may have a pole at an open end.
+        with suppress(ZeroDivisionError):
+            values[x] = value_at(bound, {name: x})
+    return values
+
+
 def curve(answer: Piecewise, title: str = "the bounds") -> Picture:
-    """Where there is no value, nothing is drawn. Breakpoints are dashed."""
-    name, traces = answer.parameter.name, []
+    """Where there is no value, nothing is drawn. Breakpoints are dashed, and so is a bound that is not attained."""
+    name = answer.parameter.name
     limits = [
         [ends(end.enclosure if isinstance(end, Root) else end)[0] for end in (p.span.low, p.span.high)]
         for p in answer
     ]
-    for piece, (start, stop) in zip(answer, limits, strict=True):
-        # Just inside the ends, where a bound may have no value.
-        steps = (
-            Fraction(1, 10**6),
-            *(Fraction(k, _SAMPLES) for k in range(1, _SAMPLES)),
-            1 - Fraction(1, 10**6),
-        )
-        places = [start + (stop - start) * step for step in steps]
-        traces += [[[(x, value_at(end, {name: x})) for x in places] for end in piece.ends]] * bool(piece.ends)
-    heights = [y for trace in traces for side in trace for _, y in side[1:-1]]
-    canvas, (across, first, last) = (
-        Canvas(460, 330),
-        _scale([x for pair in limits for x in pair], 64, 436, False),
+    traces = [
+        (piece, pair, [_samples(end, name, *pair) for end in piece.ends])
+        for piece, pair in zip(answer, limits, strict=True)
+        if piece.ends
+    ]
+    canvas, breaks = Canvas(460, 330), sorted({x for pair in limits for x in pair})
+    across, first, last = _scale(breaks, 64, 436, False)
+    up, low, high = _scale(
+        [y for *_, sides in traces for side in sides for y in side.values()], 280, 36, True
     )
-    up, low, high = _scale(heights, 280, 36, True)
 
     def point(x: Fraction, y: Fraction) -> Point:
-        return across(x), up(min(max(y, low), high))
+        return across(x), up(y)
 
     canvas.line([point(first, high), point(first, low), point(last, low)])
     for value in (low, high):
         canvas.text((56, up(value)), label(value), "end", size=12)
-    for x in sorted({x for pair in limits for x in pair}):
+    labelled = first
+    for x in breaks:
         canvas.line([point(x, low), point(x, high)], FAINT, dashed=True)
-        canvas.text((across(x), 294), label(x) if len(limits) < 8 or x in (first, last) else "", size=12)
-    for lower, upper in traces:
-        canvas.area([point(*each) for each in (*lower, *upper[::-1])], COLOURS[0])
-        for side in (lower, upper):
-            canvas.line([point(*each) for each in side], COLOURS[0], 2.5)
-            if side[0] == side[-1]:
-                canvas.dot(point(*side[0]), COLOURS[0])
+        if x in (first, last) or all(
+            abs(across(x) - across(other)) > LETTER * len(label(x) + label(other)) / 2
+            for other in (labelled, last)
+        ):
+            labelled = x
+            canvas.text((across(x), 294), label(x), size=12)
+    # Where two pieces meet, the point is attained if either attains it.
+    hollow: dict[Point, bool] = {}
+    for piece, pair, sides in traces:
+        lower, upper = ([point(*each) for each in side.items()] for side in sides)
+        canvas.area([*lower, *upper[::-1]], COLOURS[0])
+        for side, line, is_open in zip(
+            sides, (lower, upper), (piece.lower_open, piece.upper_open), strict=True
+        ):
+            canvas.line(line, COLOURS[0], 2.5, dashed=is_open)
+            for x, left_out in zip(pair, (piece.span.low_open, piece.span.high_open), strict=True):
+                if x in side:
+                    place = point(x, side[x])
+                    hollow[place] = hollow.get(place, True) and (is_open or left_out)
+    for place, is_open in hollow.items():
+        canvas.dot(place, COLOURS[0], is_open)
     canvas.text((250, 316), name)
     canvas.text((250, 16), clipped(title, 58))
     return canvas.picture(f"{title} against {name}")

@@ -6,7 +6,8 @@ from typing import Any
 
 from exact.contexts.pool import Context
 from exact.contexts.ranking import Contexts
-from exact.core.errors import InputError, Unknown
+from exact.core.deadline import time_limit
+from exact.core.errors import InputError, NoAnswer
 from exact.core.numbers import Enclosure, ends, rational, written
 from exact.credal.answers import Bounds
 from exact.credal.sets import CredalSet
@@ -21,6 +22,8 @@ from exact.worksheet.plan import Item
 from exact.worksheet.worksheet import Reply
 
 _MOST_CONTEXTS = 5
+# Listing vertices can take far longer than the query did.
+SECONDS = 5
 
 
 def picture(thing: Any, title: str = "") -> Picture:
@@ -83,6 +86,8 @@ def pictures_of(item: Item, reply: Reply) -> Iterator[Picture]:
         for thing in value.ranked[:_MOST_CONTEXTS] if isinstance(value, Contexts) else [value]:
             with suppress(InputError):
                 yield picture(thing, reply.query.text if isinstance(thing, Piecewise) else "")
-    with suppress(InputError, Unknown):
+    drawn = []
+    with suppress(InputError, NoAnswer, MemoryError), time_limit(SECONDS):
         if reply.known and (sets := item.sets()):
-            yield simplex(sets)
+            drawn.append(simplex(sets))
+    yield from drawn

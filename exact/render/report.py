@@ -16,17 +16,17 @@ from exact.render.charts import intervals
 from exact.render.html import html, text
 from exact.render.layout import document
 from exact.render.phrases import counted
-from exact.render.pictures import interval_of, pictures_of
+from exact.render.pictures import SECONDS, interval_of, pictures_of
 from exact.render.svg import Picture
 from exact.worksheet.worksheet import Reply, Worksheet, reply_to
 
-_MOST_FIGURES, _MOST_FILES, _SECONDS = 2, 12, 5
+_MOST_FIGURES, _MOST_FILES = 2, 12
 _SECTIONS = {
     REFUTED: (
         "Refuted",
         "Each statement here fails as it is worded, in the case shown. That says nothing of the rest of its source. "
-        "Some are misprints, some are questions that a text leaves open, and some are our own readings or test a "
-        "hypothesis by leaving it out. The remarks say which, and give the repair where there is one.",
+        "It may be a misprint, a question that a text leaves open, one reading of several, or a test of a "
+        "hypothesis by leaving it out. Any remark is given with it.",
     ),
     UNKNOWN: ("Unknown", "Time ran out, the claim raised an error, or no case met its hypotheses."),
     UNREFUTED: ("Unrefuted", "No counterexample was among the cases sampled. That is no proof."),
@@ -66,7 +66,7 @@ class Entry(NamedTuple):
 def _figures(witness: str) -> list[Picture]:
     """Replay the witness, and draw the last query that has a picture, since the last is the one that fails."""
     replies: list[Reply] = []
-    with suppress(InputError, NoAnswer), time_limit(_SECONDS):
+    with suppress(InputError, NoAnswer), time_limit(SECONDS):
         for item in reversed(Worksheet(witness).items):
             replies.insert(0, reply_to(item))
             if drawn := list(islice(pictures_of(item, replies[0]), _MOST_FIGURES)):
@@ -101,13 +101,15 @@ def _files(judgement: Judgement) -> Iterator[str]:
             yield f"(the last of {len(distinct):,}; <code>--{option}</code> writes them all)"
 
 
-def entry(judgement: Judgement) -> Entry:
+def entry(judgement: Judgement, unmet: str = "", figures: bool = True) -> Entry:
+    """`unmet` tells of a requirement that the evidence misses."""
     verdict, evidence = judgement.verdict, judgement.evidence
     about = [f"<strong>{verdict}</strong>", text(judgement.source)]
     about += [f"{evidence}: {_EVIDENCE[evidence]}"] if evidence else []
     if not judgement.as_expected:
         about.append(f'<span class="missed">expected {judgement.expected or "no counterexample"}</span>')
-    drawn = _figures(judgement.witness or "")
+    about += [f'<span class="missed">{text(unmet)}</span>'] * bool(unmet)
+    drawn = _figures(judgement.witness) if figures and judgement.witness else []
     files = " ".join(_files(judgement))
     parts = [
         f'<article class="{verdict}" id="{text(judgement.id)}"><h3>{text(judgement.id)}</h3>',
@@ -117,7 +119,7 @@ def entry(judgement: Judgement) -> Entry:
         f'<p class="files">Save: {files}</p>' * bool(files),
         "</article>",
     ]
-    return Entry(judgement.id, verdict, judgement.as_expected, "\n".join(filter(None, parts)))
+    return Entry(judgement.id, verdict, judgement.as_expected and not unmet, "\n".join(filter(None, parts)))
 
 
 def page(entries: Sequence[Entry]) -> str:

@@ -11,6 +11,7 @@ from exact.logic.formulas import Sentence, probability
 from exact.render.svg import COLOURS, FAINT, Canvas, Picture, Point, clipped
 
 _CORNERS: dict[int, Sequence[Point]] = {
+    0: [],
     1: [(210, 40)],
     2: [(50, 40), (370, 40)],
     3: [(210, 36), (50, 313), (370, 313)],
@@ -33,9 +34,9 @@ def _used(sets: Sequence[CredalSet]) -> list[int]:
             beliefs._engine.require_convex("a picture")
         weighty = (Sentence((probability(grid.event(world), ">", 0),)) for world in grid.worlds)
         used = (k for k, sentence in enumerate(weighty) if any(each.possible(sentence) for each in sets))
-        if len(found := list(islice(used, len(_CORNERS) + 1))) in (0, *_CORNERS):
-            return found or [0]
-    problem = f"a picture has room for {len(_CORNERS)} worlds, and there are more"
+        if len(found := list(islice(used, max(_CORNERS) + 1))) in _CORNERS:
+            return found
+    problem = f"a picture has room for {max(_CORNERS)} worlds, and there are more"
     raise InputError(None, problem, "draw the marginal of one or two variables")
 
 
@@ -55,7 +56,7 @@ def simplex(sets: Mapping[str, CredalSet]) -> Picture:
         for label, beliefs in sets.items()
     )
     frame = _CORNERS[len(used)]
-    bottom = max(y for _, y in frame) + 44
+    bottom = max((y + 44 for _, y in frame), default=20)
     canvas = Canvas(420, bottom + 20 * len(sets))
     for pair in combinations(frame, 2):
         canvas.line(pair, FAINT)
@@ -63,7 +64,10 @@ def simplex(sets: Mapping[str, CredalSet]) -> Picture:
         canvas.text((x, y + (-16 if y < 200 else 18)), clipped(space.worlds[k], 12))
     for number, rows in enumerate(corners.values()):
         _draw(canvas, [tuple(row[k] for k in used) for row in rows], frame, number)
-    canvas.legend(bottom, map(str.__add__, sets, remarks, strict=True))
+    canvas.legend(
+        bottom,
+        [clipped(label, 53 - len(remark)) + remark for label, remark in zip(sets, remarks, strict=True)],
+    )
     return canvas.picture(f"{' and '.join(sets)}, in the simplex")
 
 

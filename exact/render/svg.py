@@ -1,6 +1,6 @@
 """A small canvas that writes SVG. Whatever text it is given stays text."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from html import escape
 from os import PathLike
 from pathlib import Path
@@ -80,9 +80,12 @@ class Canvas:
             "rect", x=x, y=y, width=width, height=height, rx=6, fill="white", stroke=colour, stroke_width=2
         )
 
-    def legend(self, top: float, labels: Iterable[str]) -> None:
+    def legend(self, top: float, labels: Sequence[str]) -> None:
+        if len(labels) > len(COLOURS):
+            problem = f"a picture has {len(COLOURS)} colours, and this needs {len(labels)}"
+            raise InputError(None, problem, "draw fewer sets, or sources, at a time")
         for k, label in enumerate(labels):
-            self.dot((18, top + 20 * k), COLOURS[k % len(COLOURS)], radius=5.0)
+            self.dot((18, top + 20 * k), COLOURS[k], radius=5.0)
             self.text((32, top + 20 * k), clipped(label, int(self.width / LETTER) - 5), "start")
 
     def picture(self, caption: str) -> Picture:

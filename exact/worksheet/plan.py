@@ -99,21 +99,29 @@ class Item(NamedTuple):
     beliefs: Pending
     # The steps since the query before.
     headings: tuple[Heading, ...]
-    # The set that the last of them changed.
-    before: Pending | None = None
+    # The set that the last of them changed, and the one that it made.
+    change: tuple[Pending, Pending] | None = None
 
     def sets(self) -> dict[str, CredalSet]:
         """Return, by name, the sets that this query compares or lists, or that the last step has changed."""
         if self.query.kind == "compare":
             saved = self.query.arguments
             return {saved["name"]: saved["other"](), "the current set": self.subject()}
-        if self.before is not None:
-            return {"before": self.before(), f"after {self.headings[-1].text}": self.beliefs()}
-        return {"the set": self.subject()} if self.query.kind in ("vertices", "boundary", "base") else {}
+        if self.change is not None:
+            before, after = self.change
+            named = {"before": before, f"after {self.headings[-1].text}": after}
+            named |= {} if after is self.beliefs else {"with the sentences since": self.beliefs}
+        else:
+            named = {"the set": self.beliefs} if self.query.kind in ("vertices", "boundary", "base") else {}
+        whose = "".join(f"{name}: " for name in (self.query.source, self.query.individual) if name)
+        return {whose + name: self._as_asked(each()) for name, each in named.items()}
 
     def subject(self) -> CredalSet:
         """Return the set that the query is about."""
-        beliefs = from_source(self.beliefs(), self.query.source) if self.query.source else self.beliefs()
+        return self._as_asked(self.beliefs())
+
+    def _as_asked(self, beliefs: CredalSet) -> CredalSet:
+        beliefs = from_source(beliefs, self.query.source) if self.query.source else beliefs
         return about(beliefs, self.query.individual) if self.query.individual else beliefs
 
 
@@ -138,7 +146,7 @@ class Plan:
         self._parameters: list[Parameter] = []
         self._saved: dict[str, Pending] = {}
         self._headings: list[Heading] = []
-        self._before: Pending | None = None
+        self._change: tuple[Pending, Pending] | None = None
         self._weights: dict[str, Fraction] = {}
         self._pairs: dict[tuple[str, str], Fraction] = {}
         self._earlier_pairs: dict[tuple[str, str], Fraction] = {}
@@ -265,7 +273,7 @@ class Plan:
             call = partial(for_every_value, query.call, query.kind, tuple(self._parameters))
             query = replace(query, call=call)
         self.items.append(
-            Item(query, self.current(), tuple(self._headings), self._before if self._headings else None)
+            Item(query, self.current(), tuple(self._headings), self._change if self._headings else None)
         )
         self._headings.clear()
         if self._sources.origins or query.source or query.kind in _ABOUT_SOURCES:
@@ -353,7 +361,7 @@ class Plan:
             change, notion, quick = read.get(statement.kind, self._majorization)(statement)
             self._current = before.then(change, quick)
         self._headings.append(Heading(statement.text, notion))
-        self._before = None if statement.kind == "restore" else before
+        self._change = None if statement.kind == "restore" else (before, self._current)
 
     def _revision(self, statement: Statement) -> Change:
         subject, *using = statement.parts
