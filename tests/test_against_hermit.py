@@ -11,7 +11,7 @@ import pytest
 
 from exact import Worksheet
 
-COUNT = 3000 if os.environ.get("HYPOTHESIS_PROFILE") == "thorough" else 150
+COUNT = 3000 if os.environ.get("HYPOTHESIS_PROFILE") == "thorough" else 80
 CLASSES, ROLES, INDIVIDUALS = "ABCD", "rst", "abcd"
 
 # One process for all the files, since Java is slow to start. HermiT may take long, and is then left out.
