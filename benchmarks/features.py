@@ -59,7 +59,7 @@ SHEETS = {
 
 def rows(options):
     for name, text in list(SHEETS.items())[: 2 if options.tiny else None]:
-        yield answered(text, "--timeout=30").row(name)
+        yield answered(text).row(name)
     for paper in [] if options.tiny else sorted((Path(__file__).parents[1] / "proofs").glob("[a-z]*/")):
         run = measured([*EXACT, "check", paper])
         yield Row(f"`exact check` of {paper.name}", run.seconds, run.megabytes)

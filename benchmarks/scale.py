@@ -66,7 +66,7 @@ def revisions(seed, atoms):
 
 def slowest(task, sources):
     """Return the row of the slowest of some PSAT instances, and the verdicts."""
-    runs = [answered(each, "-qconsistent", "--timeout=20", suffix=".pcnf", repeat=False) for each in sources]
+    runs = [answered(each, "-qconsistent", suffix=".pcnf", repeat=False) for each in sources]
     answers = [run.answers[0] for run in runs]
     verdicts = [answer["value"] for answer in answers]
     certified = sum(answer["evidence"] == "certified" for answer in answers)

@@ -4,6 +4,7 @@ Each case asks whether revising a base by the envelope method gives exactly its 
 """
 
 import sys
+from concurrent.futures import ThreadPoolExecutor
 from fractions import Fraction
 from importlib.util import find_spec
 from itertools import permutations
@@ -107,12 +108,19 @@ def alone(scope, jobs):
 
 def two_against_one(scope):
     start = f"import sys; sys.path.insert(0, {str(Path(__file__).parent)!r}); import sweep"
-    one, two = (measured([sys.executable, "-c", f"{start}; sweep.alone({scope}, {jobs})"]) for jobs in (1, 2))
+
+    def run(jobs):
+        return measured([sys.executable, "-c", f"{start}; sweep.alone({scope}, {jobs})"])
+
+    one, two = run(1), run(2)
+    with ThreadPoolExecutor(2) as threads:
+        apart = list(threads.map(run, (1, 1)))
     if one.output != two.output:
         sys.exit("the counts differ")
     task = f"Theorem 1, {one.output.split()[0]} cases, whole process"
     yield Row(f"{task}, 1 worker", one.seconds, one.megabytes)
     note = f"{figure(one.seconds / two.seconds)} times as fast as 1"
+    note += f"; two separate sweeps at once get {figure(sum(one.seconds / each.seconds for each in apart))}"
     yield Row(f"{task}, 2 workers", two.seconds, two.megabytes, note=note)
 
 
@@ -121,7 +129,7 @@ def rows(options):
         yield from against_cddlib((1, 2) if options.tiny else (2, 3))
     else:
         yield Missing("pycddlib")
-    yield from two_against_one((1, 2) if options.tiny else (2, 4))
+    yield from two_against_one((1, 2) if options.tiny else (2, 5))
 
 
 if __name__ == "__main__":

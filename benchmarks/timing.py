@@ -16,7 +16,7 @@ from typing import NamedTuple
 
 EXACT = [sys.executable, "-m", "exact"]
 # A process that is quicker than this many seconds is run three times.
-BRIEF = 1
+BRIEF = 5
 
 
 class Row(NamedTuple):

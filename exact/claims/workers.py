@@ -22,7 +22,7 @@ if TYPE_CHECKING:
     from exact.claims.checkpoint import Checkpoints
 
 # Starting workers takes most of a second, so a sweep first runs here for this long.
-PATIENCE = 2.0
+PATIENCE = 1.0
 # The seconds that a stretch should take: many times the cost of sending it, and little to lose.
 _STRETCH = 0.25
 _MOST_DEATHS = 3
