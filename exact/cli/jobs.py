@@ -105,10 +105,13 @@ def judgement_report(judgement: Judgement, options: Options) -> Report:
     text = _typeset(document(judgement), unmet) if options.as_latex else judgement_text(judgement) + unmet
     report = Report(data, text, judgement.as_expected and not unmet, files)
     if options.report:
-        from exact.render.report import entry
+        from exact.render.report import entry, illustrated
 
-        on_undrawn.get()(Undrawn(report._replace(entry=entry(judgement, unmet.strip(), figures=False))))
-        return report._replace(entry=entry(judgement, unmet.strip()))
+        plain = entry(judgement, unmet.strip())
+        report = report._replace(entry=plain)
+        if judgement.witness:
+            on_undrawn.get()(Undrawn(report))
+            report = report._replace(entry=illustrated(plain, judgement.witness))
     return report
 
 

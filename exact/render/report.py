@@ -60,7 +60,10 @@ class Entry(NamedTuple):
     id: str
     verdict: Verdict
     as_expected: bool
-    html: str
+    # The figures go between these two.
+    told: str
+    links: str
+    figures: tuple[Picture, ...] = ()
 
 
 def _figures(witness: str) -> list[Picture]:
@@ -101,7 +104,7 @@ def _files(judgement: Judgement) -> Iterator[str]:
             yield f"(the last of {len(distinct):,}; <code>--{option}</code> writes them all)"
 
 
-def entry(judgement: Judgement, unmet: str = "", figures: bool = True) -> Entry:
+def entry(judgement: Judgement, unmet: str = "") -> Entry:
     """`unmet` tells of a requirement that the evidence misses."""
     verdict, evidence = judgement.verdict, judgement.evidence
     about = [f"<strong>{verdict}</strong>", text(judgement.source)]
@@ -109,17 +112,28 @@ def entry(judgement: Judgement, unmet: str = "", figures: bool = True) -> Entry:
     if not judgement.as_expected:
         about.append(f'<span class="missed">expected {judgement.expected or "no counterexample"}</span>')
     about += [f'<span class="missed">{text(unmet)}</span>'] * bool(unmet)
-    drawn = _figures(judgement.witness) if figures and judgement.witness else []
     files = " ".join(_files(judgement))
+    told = f'<p class="about">{" · ".join(filter(None, about))}</p>\n{html(document(judgement)[1:])}'
+    links = f'<p class="files">Save: {files}</p>' * bool(files)
+    return Entry(judgement.id, verdict, judgement.as_expected and not unmet, told, links)
+
+
+def illustrated(plain: Entry, witness: str) -> Entry:
+    return plain._replace(figures=tuple(_figures(witness)))
+
+
+def _article(claim: Entry) -> str:
     parts = [
-        f'<article class="{verdict}" id="{text(judgement.id)}"><h3>{text(judgement.id)}</h3>',
-        f'<p class="about">{" · ".join(filter(None, about))}</p>',
-        html(document(judgement)[1:]),
-        *(f"<figure>{each.svg}<figcaption>{text(each.caption)}</figcaption></figure>" for each in drawn),
-        f'<p class="files">Save: {files}</p>' * bool(files),
+        f'<article class="{claim.verdict}" id="{text(claim.id)}"><h3>{text(claim.id)}</h3>',
+        claim.told,
+        *(
+            f"<figure>{each.svg}<figcaption>{text(each.caption)}</figcaption></figure>"
+            for each in claim.figures
+        ),
+        claim.links,
         "</article>",
     ]
-    return Entry(judgement.id, verdict, judgement.as_expected and not unmet, "\n".join(filter(None, parts)))
+    return "\n".join(filter(None, parts))
 
 
 def page(entries: Sequence[Entry]) -> str:
@@ -143,5 +157,5 @@ def page(entries: Sequence[Entry]) -> str:
         index = " ".join(f'<a href="#{text(each.id)}">{text(each.id)}</a>' for each in listed)
         lines.append(f'<h2 id="all-{verdict}">{title}</h2><p>{meaning}</p>')
         lines += [f"<details><summary>Index</summary>{index}</details>"] * (len(listed) > 3)
-        lines += [each.html for each in listed]
+        lines += map(_article, listed)
     return "\n".join([*lines, "</body></html>\n"])

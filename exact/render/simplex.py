@@ -66,7 +66,10 @@ def simplex(sets: Mapping[str, CredalSet]) -> Picture:
         _draw(canvas, [tuple(row[k] for k in used) for row in rows], frame, number)
     canvas.legend(
         bottom,
-        [clipped(label, 53 - len(remark)) + remark for label, remark in zip(sets, remarks, strict=True)],
+        [
+            clipped(label, canvas.legend_room - len(remark)) + remark
+            for label, remark in zip(sets, remarks, strict=True)
+        ],
     )
     return canvas.picture(f"{' and '.join(sets)}, in the simplex")
 

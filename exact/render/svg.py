@@ -80,13 +80,18 @@ class Canvas:
             "rect", x=x, y=y, width=width, height=height, rx=6, fill="white", stroke=colour, stroke_width=2
         )
 
+    @property
+    def legend_room(self) -> int:
+        """How many characters fit in a line of the legend."""
+        return int(self.width / LETTER) - 5
+
     def legend(self, top: float, labels: Sequence[str]) -> None:
         if len(labels) > len(COLOURS):
             problem = f"a picture has {len(COLOURS)} colours, and this needs {len(labels)}"
             raise InputError(None, problem, "draw fewer sets, or sources, at a time")
         for k, label in enumerate(labels):
             self.dot((18, top + 20 * k), COLOURS[k], radius=5.0)
-            self.text((32, top + 20 * k), clipped(label, int(self.width / LETTER) - 5), "start")
+            self.text((32, top + 20 * k), clipped(label, self.legend_room), "start")
 
     def picture(self, caption: str) -> Picture:
         size = f'viewBox="0 0 {self.width:.0f} {self.height:.0f}" width="{self.width:.0f}" height="{self.height:.0f}"'
