@@ -68,9 +68,7 @@ def multiplied(factors: Sequence[Factor]) -> Factor:
         return factors[0]
     scope = tuple(sorted({variable for factor in factors for variable in factor.scope}))
     # Small tables go first, so that few products have the full size.
-    first, *rest = (
-        factors if len(factors) == 2 else sorted(factors, key=_size) or [Factor((), np.ones((), object))]
-    )
+    first, *rest = sorted(factors, key=_size) or [Factor((), np.ones((), object))]
     table = first.spread(scope)
     for factor in rest:
         table = table * factor.spread(scope)

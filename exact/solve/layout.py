@@ -48,15 +48,19 @@ class _Part:
         return prod(self.grid.shape[axis] for axis in axes)
 
     @cached_property
+    def _extent(self) -> int:
+        return self._size(self.axes)
+
+    @cached_property
     def _worlds(self) -> Worlds:
-        return Worlds(self.grid, self.axes, self.facts, self._size(self.axes) <= MANY_WORLDS)
+        return Worlds(self.grid, self.axes, self.facts, self._extent <= MANY_WORLDS)
 
     def _junction(self, scopes: Iterable[Axes]) -> Junction | None:
         tree = Tree.of(self.grid, (*((axis,) for axis in self.axes), *scopes), self.facts)
         return None if tree is None else Junction(tree)
 
     def _choose(self, events: Iterable[Event]) -> Worlds | Junction:
-        if self._size(self.axes) <= FEW_WORLDS or self._worlds.few is not None:
+        if self._extent <= FEW_WORLDS or self._worlds.few is not None:
             return self._worlds
         # An event that no clique can hold may be part of a question, and later ones should not pay for it.
         narrow = (scope for scope in map(self.grid.scope, events) if self._size(scope) <= cliques.MAX_CLIQUE)
@@ -71,12 +75,11 @@ class _Part:
         self, constraints: Sequence[Constraint], solve: Callable[[], T], otherwise: Callable[[], T]
     ) -> T:
         """Search can leave out the conditional sentences that hold vacuously, and a tree cannot."""
-        plain = sum(TRUE in constraint.form for constraint in constraints)
         if (
             self._credit > 0
-            and plain <= 2 + len(constraints) // 4
-            and self._size(self.axes) > MANY_WORLDS
+            and self._extent > MANY_WORLDS
             and not isinstance(self._solver, Worlds)
+            and sum(TRUE in constraint.form for constraint in constraints) <= 2 + len(constraints) // 4
         ):
             try:
                 result = solve()
