@@ -70,7 +70,7 @@ def slowest(task, sources):
     answers = [run.answers[0] for run in runs]
     verdicts = [answer["value"] for answer in answers]
     certified = sum(answer["evidence"] == "certified" for answer in answers)
-    note = f"of {len(runs)}: {verdicts.count(False)} unsatisfiable, {verdicts.count(None)} unknown, {certified} certified"
+    note = f"of {len(runs)}: {verdicts.count(False)} unsatisfiable, {certified} certified"
     return max(runs).row(task)._replace(note=note, megabytes=max(run.megabytes for run in runs)), verdicts
 
 
@@ -80,7 +80,7 @@ def published(folder, most):
     paths = [folder / line["file"] for line in expected]
     row, verdicts = slowest("Finger and De Bona's PSAT files, the slowest", paths)
     for line, ours in zip(expected, verdicts, strict=True):
-        if ours is not None and ours != (line["exact"] == "sat"):
+        if ours != (line["exact"] == "sat"):
             sys.exit(f"the verdict on {line['file']} is wrong")
     return row
 
