@@ -175,7 +175,7 @@ def test_each_domain_is_a_public_strategy(name, keywords):
 def test_a_claim_that_raises_is_reported_with_its_case():
     judgement = verdict_on(lambda x=rationals(), y=rationals(): y / (2 * x - 1) != 100, expect=REFUTED)
     assert (judgement.verdict, judgement.as_expected, judgement.witness) == ("unknown", False, None)
-    assert "raised ZeroDivisionError" in judgement.scope and "x = 1/2, y = 0" in judgement.scope
+    assert "ZeroDivisionError: Fraction(1, 0), x = 1/2, y = 0" in judgement.scope
 
 
 def test_the_hypotheses_that_are_needed():

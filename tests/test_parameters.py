@@ -368,5 +368,5 @@ def test_refusals(line, message):
 
 @pytest.mark.parametrize("rule", ["maximin", "maximal", "e-admissible", "regret", "interval"])
 def test_acts_take_no_parameter(rule):
-    with pytest.raises(InputError, match=r"depends on|is a parameter"):
+    with pytest.raises(InputError, match="needs a fixed number, and e is a parameter"):
         replies(f"atoms a b\nparameter e in [0, 1]\nact go = e*[a]\nact stay = 1/2\n? best {rule}")
